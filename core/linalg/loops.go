@@ -1,0 +1,120 @@
+package linalg
+
+import (
+	"math"
+	"unsafe"
+)
+
+// This file defines the three innermost loops, in scalar form. The definitions serve a build without
+// GOEXPERIMENT=simd, and test the vector forms in loops_wasm.h and loops_native*.go. All strides are in bytes,
+// and no loop checks bounds: its caller does.
+
+// tileRows is the height of the matrix tile, and of one step of the symmetric pass.
+const tileRows = 4
+
+// Lanes returns how many values of type T one vector holds.
+func Lanes[T Real]() int { return vectorBytes / SizeOf[T]() }
+
+// panelWidth is the width of the matrix tile: two vectors.
+func panelWidth[T Real]() int { return 2 * Lanes[T]() }
+
+// tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
+// widths. Both depth and panels are at least 1.
+type tileArgs struct {
+	a, b, c                        unsafe.Pointer
+	depth, panels                  int
+	aRow, aCol, bRow, bPanel, cRow int
+	alpha                          float64
+	keep                           int
+}
+
+// passArgs asks for both products of a block k, of 4 `groups` rows by `vectors` vectors, with its transpose:
+// yCol += k' xRow, and rowSums += k xCol, where rowSums holds one vector of partial sums for each row.
+type passArgs struct {
+	k, xRow, xCol, yCol, rowSums unsafe.Pointer
+	groups, vectors, kRow        int
+}
+
+// profileArgs asks to replace each t of 4 `blocks` vectors with a polynomial in
+//
+//	z = near sqrt(edge - t) + far sqrt(edge + t) + offset,
+//
+// where a negative radicand counts as 0. Each entry of table is repeated to fill a vector: edge, near, far, offset,
+// then `pairs` pairs of coefficients from the highest power, which is odd, down.
+type profileArgs struct {
+	values, table         unsafe.Pointer
+	blocks, pairs, hasFar int
+}
+
+func at[T Real](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(base, offset)) }
+
+func tileScalar[T Real](p *tileArgs) {
+	size, width := SizeOf[T](), panelWidth[T]()
+	for i := range tileRows {
+		for j := range p.panels * width {
+			var sum T
+			column := j/width*p.bPanel + j%width*size
+			for k := range p.depth {
+				sum += *at[T](p.a, i*p.aRow+k*p.aCol) * *at[T](p.b, column+k*p.bRow)
+			}
+			c := at[T](p.c, i*p.cRow+j*size)
+			if p.keep == 0 {
+				*c = 0
+			}
+			*c += T(p.alpha) * sum
+		}
+	}
+}
+
+func passScalar[T Real](p *passArgs) {
+	size, lanes := SizeOf[T](), Lanes[T]()
+	for i := range p.groups * tileRows {
+		for j := range p.vectors * lanes {
+			k := *at[T](p.k, i*p.kRow+j*size)
+			*at[T](p.yCol, j*size) += k * *at[T](p.xRow, i*size)
+			*at[T](p.rowSums, i*vectorBytes+j%lanes*size) += k * *at[T](p.xCol, j*size)
+		}
+	}
+}
+
+func profileScalar[T Real](p *profileArgs) {
+	entry := func(i int) T { return *at[T](p.table, i*vectorBytes) }
+	root := func(x T) T { return T(math.Sqrt(float64(max(x, 0)))) }
+	values := unsafe.Slice((*T)(p.values), p.blocks*4*Lanes[T]())
+	for i, t := range values {
+		z := entry(1)*root(entry(0)-t) + entry(2)*root(entry(0)+t) + entry(3)
+		values[i] = 0
+		for n := range 2 * p.pairs {
+			values[i] = values[i]*z + entry(4+n)
+		}
+	}
+}
+
+func tile[T Real](p *tileArgs) {
+	if SizeOf[T]() == 4 {
+		tile32(p)
+	} else {
+		tile64(p)
+	}
+}
+
+// SymmetricPass reads the block k once for both triangles of a symmetric matrix: it adds k' xRow to yCol, and
+// k xCol to rowSums, which holds Lanes partial sums for each row. Rows come in fours and columns in whole vectors.
+func SymmetricPass[T Real](k Dense[T], xRow, xCol, yCol, rowSums []T) {
+	lanes := Lanes[T]()
+	if k.Rows == 0 || k.Cols == 0 || k.Rows%tileRows != 0 || k.Cols%lanes != 0 {
+		panic("linalg: block does not fit the pass")
+	}
+	_, _, _, _, _ = k.At(k.Rows-1, k.Cols-1), xRow[k.Rows-1], xCol[k.Cols-1], yCol[k.Cols-1], rowSums[k.Rows*lanes-1]
+	args := passArgs{
+		k: first(k.Data), xRow: first(xRow), xCol: first(xCol), yCol: first(yCol), rowSums: first(rowSums),
+		groups: k.Rows / tileRows, vectors: k.Cols / lanes, kRow: k.Stride * SizeOf[T](),
+	}
+	if SizeOf[T]() == 4 {
+		pass32(&args)
+	} else {
+		pass64(&args)
+	}
+}
+
+func first[T Real](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }

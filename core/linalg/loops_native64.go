@@ -1,0 +1,119 @@
+//go:build goexperiment.simd && !wasm
+
+package linalg
+
+import (
+	"simd"
+	"unsafe"
+)
+
+// The loops defined in loops.go, for whatever vectors the processor has.
+
+type widest64 [maxVectorBytes / unsafe.Sizeof(float64(0))]float64
+
+func load64(p unsafe.Pointer, offset int) simd.Float64s {
+	return simd.LoadFloat64s((*widest64)(unsafe.Add(p, offset))[:])
+}
+
+func store64(v simd.Float64s, p unsafe.Pointer, offset int) {
+	v.Store((*widest64)(unsafe.Add(p, offset))[:])
+}
+
+func splat64(p unsafe.Pointer, offset int) simd.Float64s {
+	return simd.BroadcastFloat64s(*(*float64)(unsafe.Add(p, offset)))
+}
+
+func tile64(p *tileArgs) {
+	alpha := simd.BroadcastFloat64s(float64(p.alpha))
+	width := alpha.Len() * int(unsafe.Sizeof(float64(0)))
+	aCol, bRow, cRow := p.aCol, p.bRow, p.cRow
+	a0, a1, a2, a3 := p.a, unsafe.Add(p.a, p.aRow), unsafe.Add(p.a, 2*p.aRow), unsafe.Add(p.a, 3*p.aRow)
+	for panel := range p.panels {
+		var lo0, hi0, lo1, hi1, lo2, hi2, lo3, hi3 simd.Float64s
+		b := unsafe.Add(p.b, panel*p.bPanel)
+		for k, i, j := p.depth, 0, 0; k > 0; k, i, j = k-1, i+aCol, j+bRow {
+			lo, hi := load64(b, j), load64(b, j+width)
+			a := splat64(a0, i)
+			lo0, hi0 = a.MulAdd(lo, lo0), a.MulAdd(hi, hi0)
+			a = splat64(a1, i)
+			lo1, hi1 = a.MulAdd(lo, lo1), a.MulAdd(hi, hi1)
+			a = splat64(a2, i)
+			lo2, hi2 = a.MulAdd(lo, lo2), a.MulAdd(hi, hi2)
+			a = splat64(a3, i)
+			lo3, hi3 = a.MulAdd(lo, lo3), a.MulAdd(hi, hi3)
+		}
+		c := unsafe.Add(p.c, 2*panel*width)
+		lo0, hi0, lo1, hi1 = lo0.Mul(alpha), hi0.Mul(alpha), lo1.Mul(alpha), hi1.Mul(alpha)
+		lo2, hi2, lo3, hi3 = lo2.Mul(alpha), hi2.Mul(alpha), lo3.Mul(alpha), hi3.Mul(alpha)
+		if p.keep != 0 {
+			lo0, hi0 = lo0.Add(load64(c, 0)), hi0.Add(load64(c, width))
+			lo1, hi1 = lo1.Add(load64(c, cRow)), hi1.Add(load64(c, cRow+width))
+			lo2, hi2 = lo2.Add(load64(c, 2*cRow)), hi2.Add(load64(c, 2*cRow+width))
+			lo3, hi3 = lo3.Add(load64(c, 3*cRow)), hi3.Add(load64(c, 3*cRow+width))
+		}
+		store64(lo0, c, 0)
+		store64(hi0, c, width)
+		store64(lo1, c, cRow)
+		store64(hi1, c, cRow+width)
+		store64(lo2, c, 2*cRow)
+		store64(hi2, c, 2*cRow+width)
+		store64(lo3, c, 3*cRow)
+		store64(hi3, c, 3*cRow+width)
+	}
+	leaveVectors()
+}
+
+func pass64(p *passArgs) {
+	const size = int(unsafe.Sizeof(float64(0)))
+	width, xCol, yCol := vectorBytes, p.xCol, p.yCol
+	for group := range p.groups {
+		k0, x := unsafe.Add(p.k, 4*group*p.kRow), unsafe.Add(p.xRow, 4*group*size)
+		k1, k2, k3 := unsafe.Add(k0, p.kRow), unsafe.Add(k0, 2*p.kRow), unsafe.Add(k0, 3*p.kRow)
+		x0, x1, x2, x3 := splat64(x, 0), splat64(x, size), splat64(x, 2*size), splat64(x, 3*size)
+		sums := unsafe.Add(p.rowSums, 4*group*width)
+		s0, s1, s2, s3 := load64(sums, 0), load64(sums, width), load64(sums, 2*width), load64(sums, 3*width)
+		for j, end := 0, p.vectors*width; j < end; j += width {
+			x, r0, r1, r2, r3 := load64(xCol, j), load64(k0, j), load64(k1, j), load64(k2, j), load64(k3, j)
+			s0, s1, s2, s3 = r0.MulAdd(x, s0), r1.MulAdd(x, s1), r2.MulAdd(x, s2), r3.MulAdd(x, s3)
+			store64(r3.MulAdd(x3, r2.MulAdd(x2, r1.MulAdd(x1, r0.MulAdd(x0, load64(yCol, j))))), yCol, j)
+		}
+		store64(s0, sums, 0)
+		store64(s1, sums, width)
+		store64(s2, sums, 2*width)
+		store64(s3, sums, 3*width)
+	}
+	leaveVectors()
+}
+
+func profile64(p *profileArgs) {
+	var zero simd.Float64s
+	w, table := vectorBytes, p.table
+	for block := range p.blocks {
+		v := unsafe.Add(p.values, 4*block*w)
+		for j := 0; j < 4*w; j += w {
+			t, edge := load64(v, j), load64(table, 0)
+			z := edge.Sub(t).Max(zero).Sqrt().MulAdd(load64(table, w), load64(table, 3*w))
+			if p.hasFar != 0 {
+				z = edge.Add(t).Max(zero).Sqrt().MulAdd(load64(table, 2*w), z)
+			}
+			store64(z, v, j)
+		}
+	}
+	for block := range p.blocks {
+		v := unsafe.Add(p.values, 4*block*w)
+		q0, q1, q2, q3 := load64(v, 0), load64(v, w), load64(v, 2*w), load64(v, 3*w)
+		q0, q1, q2, q3 = q0.Mul(q0), q1.Mul(q1), q2.Mul(q2), q3.Mul(q3)
+		var odd0, odd1, odd2, odd3, even0, even1, even2, even3 simd.Float64s
+		for j, end := 4*w, (4+2*p.pairs)*w; j < end; j += 2 * w {
+			c := load64(table, j)
+			odd0, odd1, odd2, odd3 = odd0.MulAdd(q0, c), odd1.MulAdd(q1, c), odd2.MulAdd(q2, c), odd3.MulAdd(q3, c)
+			c = load64(table, j+w)
+			even0, even1, even2, even3 = even0.MulAdd(q0, c), even1.MulAdd(q1, c), even2.MulAdd(q2, c), even3.MulAdd(q3, c)
+		}
+		store64(odd0.MulAdd(load64(v, 0), even0), v, 0)
+		store64(odd1.MulAdd(load64(v, w), even1), v, w)
+		store64(odd2.MulAdd(load64(v, 2*w), even2), v, 2*w)
+		store64(odd3.MulAdd(load64(v, 3*w), even3), v, 3*w)
+	}
+	leaveVectors()
+}

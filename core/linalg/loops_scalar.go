@@ -1,0 +1,21 @@
+//go:build !goexperiment.simd
+
+package linalg
+
+const vectorBytes = 16
+
+func tile32(p *tileArgs)       { tileScalar[float32](p) }
+func tile64(p *tileArgs)       { tileScalar[float64](p) }
+func pass32(p *passArgs)       { passScalar[float32](p) }
+func pass64(p *passArgs)       { passScalar[float64](p) }
+func profile32(p *profileArgs) { profileScalar[float32](p) }
+func profile64(p *profileArgs) { profileScalar[float64](p) }
+
+// The vector maps handle no entry here, which leaves them all to their scalar definitions.
+
+func dotVectors(_, _ []float64) (sum float64, done int)  { return 0, 0 }
+func axpyVectors(_, _ float64, _, _ []float64) int       { return 0 }
+func sqrtVectors(_ []float64) int                        { return 0 }
+func decayVectors(_ []float64, _, _, _ float64) int      { return 0 }
+func acosVectors(_, _ []float64) int                     { return 0 }
+func anyBelowVectors(_ []float64, _ float64) (bool, int) { return false, 0 }

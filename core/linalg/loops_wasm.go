@@ -1,0 +1,23 @@
+//go:build goexperiment.simd
+
+package linalg
+
+const vectorBytes = 16
+
+//go:noescape
+func tile32(p *tileArgs)
+
+//go:noescape
+func tile64(p *tileArgs)
+
+//go:noescape
+func pass32(p *passArgs)
+
+//go:noescape
+func pass64(p *passArgs)
+
+//go:noescape
+func profile32(p *profileArgs)
+
+//go:noescape
+func profile64(p *profileArgs)

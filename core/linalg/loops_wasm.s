@@ -1,0 +1,82 @@
+//go:build goexperiment.simd
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// The loops are assembly because the compiler turns each backward jump in wasm into a trip through a dispatch table.
+
+#define ADDR(ptr) Get ptr; I32WrapI64
+#define LOAD(ptr, off) ADDR(ptr); V128Load $off
+#define STEP(reg, by) Get reg; I64Const $by; I64Add; Set reg
+#define MOVE(reg, by) Get reg; Get by; I64Add; Set reg
+#define SUM(to, a, b) Get a; Get b; I64Add; Set to
+#define COPY(to, from) Get from; Set to
+#define REPEAT(count) STEP(count, -1); Get count; I32WrapI64; BrIf $0
+#define ZERO(v) I32Const $0; I32x4Splat; Set v
+
+// With one operand the assembler drops the offset.
+#define STORE(off) V128Store $0, $off
+
+// acc += a b
+#define MADD(acc, a, b) Get acc; Get a; Get b; MUL; ADD; Set acc
+
+#define TILE_ROW(a, lo, hi) SPLAT(a, 0); Set V10; MADD(lo, V10, V8); MADD(hi, V10, V9); MOVE(a, R7)
+#define TILE_KEEP(off, v) LOAD(R12, off); Get v; ADD; Set v
+#define TILE_KEEP_ROW(lo, hi) TILE_KEEP(0, lo); TILE_KEEP(16, hi); MOVE(R12, R13)
+#define TILE_SCALE(lo, hi) Get lo; Get V8; MUL; Set lo; Get hi; Get V8; MUL; Set hi
+#define TILE_STORE_ROW(lo, hi) ADDR(R12); Get lo; STORE(0); ADDR(R12); Get hi; STORE(16); MOVE(R12, R13)
+
+#define PASS_ROW(k, x, sum) LOAD(k, 0); Set V10; MADD(sum, V10, V8); MADD(V9, V10, x); STEP(k, 16)
+
+// Replaces the t at R5 + off with z, in two parts so that the second root is taken only when it counts.
+#define ROOT(op, off) ZERO(V0); Get V0; LOAD(R2, 0); LOAD(R5, off); op; MAX; SQRT
+#define NEAR(off) ROOT(SUB, off); LOAD(R2, 16); MUL; LOAD(R2, 48); ADD
+#define NEAR_ONLY(off) ADDR(R5); NEAR(off); STORE(off)
+#define NEAR_AND_FAR(off) ADDR(R5); NEAR(off); ROOT(ADD, off); LOAD(R2, 32); MUL; ADD; STORE(off)
+#define ABSCISSAS \
+	Get R4; I32WrapI64; If; NEAR_AND_FAR(0); NEAR_AND_FAR(16); NEAR_AND_FAR(32); NEAR_AND_FAR(48); \
+	Else; NEAR_ONLY(0); NEAR_ONLY(16); NEAR_ONLY(32); NEAR_ONLY(48); End
+
+// Odd and even powers run as two Horner chains in z squared.
+#define HORNER_START(off, square, odd, even) \
+	LOAD(R1, off); Tee square; Get square; MUL; Set square; LOAD(R2, 64); Set odd; LOAD(R2, 80); Set even
+#define HORNER(acc, square) Get acc; Get square; MUL; Get V12; ADD; Set acc
+#define HORNER_END(off, odd, even) ADDR(R1); LOAD(R1, off); Get odd; MUL; Get even; ADD; STORE(off)
+
+#define TILE ·tile64
+#define PASS ·pass64
+#define PROFILE ·profile64
+#define SIZE 8
+#define MUL F64x2Mul
+#define ADD F64x2Add
+#define SUB F64x2Sub
+#define SQRT F64x2Sqrt
+#define MAX F64x2Pmax
+#define SPLAT(ptr, off) ADDR(ptr); F64Load $off; F64x2Splat
+#define SPLAT64(ptr, off) SPLAT(ptr, off)
+#include "loops_wasm.h"
+
+#undef TILE
+#undef PASS
+#undef PROFILE
+#undef SIZE
+#undef MUL
+#undef ADD
+#undef SUB
+#undef SQRT
+#undef MAX
+#undef SPLAT
+#undef SPLAT64
+
+#define TILE ·tile32
+#define PASS ·pass32
+#define PROFILE ·profile32
+#define SIZE 4
+#define MUL F32x4Mul
+#define ADD F32x4Add
+#define SUB F32x4Sub
+#define SQRT F32x4Sqrt
+#define MAX F32x4Pmax
+#define SPLAT(ptr, off) ADDR(ptr); F32Load $off; F32x4Splat
+#define SPLAT64(ptr, off) ADDR(ptr); F64Load $off; F32DemoteF64; F32x4Splat
+#include "loops_wasm.h"

@@ -1,0 +1,125 @@
+//go:build goexperiment.simd
+
+package linalg
+
+import (
+	"math"
+	"simd"
+	"sync"
+)
+
+// The vector forms of maps.go. Each returns how many leading entries it handled.
+
+func dotVectors(x, y []float64) (sum float64, done int) {
+	var s0, s1 simd.Float64s
+	n := s0.Len()
+	if len(x) < 2*n {
+		leaveVectors()
+		return 0, 0
+	}
+	for ; done+2*n <= len(x); done += 2 * n {
+		s0 = simd.LoadFloat64s(x[done:]).MulAdd(simd.LoadFloat64s(y[done:]), s0)
+		s1 = simd.LoadFloat64s(x[done+n:]).MulAdd(simd.LoadFloat64s(y[done+n:]), s1)
+	}
+	var lanes [8]float64
+	s0.Add(s1).Store(lanes[:])
+	leaveVectors()
+	for _, v := range lanes[:n] {
+		sum += v
+	}
+	return sum, done
+}
+
+func axpyVectors(a, b float64, x, y []float64) (done int) {
+	va, vb := simd.BroadcastFloat64s(a), simd.BroadcastFloat64s(b)
+	for n := va.Len(); done+2*n <= len(x); done += 2 * n {
+		simd.LoadFloat64s(x[done:]).MulAdd(va, simd.LoadFloat64s(y[done:]).Mul(vb)).Store(y[done:])
+		simd.LoadFloat64s(x[done+n:]).MulAdd(va, simd.LoadFloat64s(y[done+n:]).Mul(vb)).Store(y[done+n:])
+	}
+	leaveVectors()
+	return done
+}
+
+func sqrtVectors(x []float64) (done int) {
+	for n := vectorBytes / 8; done+n <= len(x); done += n {
+		simd.LoadFloat64s(x[done:]).Sqrt().Store(x[done:])
+	}
+	leaveVectors()
+	return done
+}
+
+func anyBelowVectors(x []float64, limit float64) (found bool, done int) {
+	bound := simd.BroadcastFloat64s(limit)
+	var signs simd.Uint64s
+	for n := bound.Len(); done+2*n <= len(x); done += 2 * n {
+		below := simd.LoadFloat64s(x[done:]).Sub(bound).ToBits()
+		signs = signs.Or(below).Or(simd.LoadFloat64s(x[done+n:]).Sub(bound).ToBits())
+	}
+	var lanes [8]uint64
+	signs.Store(lanes[:])
+	leaveVectors()
+	for _, bits := range lanes {
+		found = found || bits>>63 == 1
+	}
+	return found, done
+}
+
+// decayVectors sets x = gain exp(-rate x) + offset. With -rate x = k ln 2 + r this is
+// gain 2^k expm1(r) + (gain 2^k + offset), which does not cancel at k = 0.
+func decayVectors(x []float64, rate, gain, offset float64) (done int) {
+	const (
+		round  = 3<<51 + 1023 // adding it leaves the biased exponent of 2^k in the low bits
+		ln2Hi  = 6.93147180369123816490e-01
+		ln2Low = 1.90821492927058770002e-10
+	)
+	c := simd.BroadcastFloat64s
+	minusRate, floor, rounder, vGain, vOffset := c(-rate), c(decayFloor), c(round), c(gain), c(offset)
+	log2e, minusHi, minusLow := c(math.Log2E), c(-ln2Hi), c(-ln2Low)
+	c2, c3, c4, c5, c6, c7 := c(1./2), c(1./6), c(1./24), c(1./120), c(1./720), c(1./5040)
+	c8, c9, c10, c11, c12, c13 := c(1./40320), c(1./362880), c(1./3628800), c(1./39916800), c(1./479001600), c(1./6227020800)
+	for n := floor.Len(); done+n <= len(x); done += n {
+		exponent := simd.LoadFloat64s(x[done:]).Mul(minusRate)
+		inRange := exponent.GreaterEqual(floor)
+		exponent = exponent.Masked(inRange)
+		rounded := exponent.MulAdd(log2e, rounder)
+		k := rounded.Sub(rounder)
+		r := k.MulAdd(minusLow, k.MulAdd(minusHi, exponent))
+		r2 := r.Mul(r)
+		r4 := r2.Mul(r2)
+		low := r.MulAdd(c5, c4).MulAdd(r2, r.MulAdd(c3, c2)) // Estrin's scheme keeps the chain short
+		middle := r.MulAdd(c9, c8).MulAdd(r2, r.MulAdd(c7, c6))
+		high := r.MulAdd(c13, c12).MulAdd(r2, r.MulAdd(c11, c10))
+		expm1 := high.MulAdd(r4, middle).MulAdd(r4, low).MulAdd(r2, r)
+		scale := rounded.ToBits().ShiftAllLeft(52).BitsToFloat64().Masked(inRange).Mul(vGain)
+		scale.MulAdd(expm1, scale.Add(vOffset)).Store(x[done:])
+	}
+	leaveVectors()
+	return done
+}
+
+// acosSeries is acos(c)/sqrt(1 - c) for c in [0, 1], as a polynomial in 2c - 1.
+var acosSeries = sync.OnceValue(func() []float64 {
+	return Interpolate(func(z float64) float64 { return acos((z+1)/2) / math.Sqrt((1-z)/2) }, 20).Powers()
+})
+
+func acosVectors(dst, x []float64) (done int) {
+	series := acosSeries()
+	one, pi := simd.BroadcastFloat64s(1), simd.BroadcastFloat64s(math.Pi)
+	var zero simd.Float64s
+	for n := one.Len(); done+2*n <= len(x); done += 2 * n {
+		x0, x1 := simd.LoadFloat64s(x[done:]), simd.LoadFloat64s(x[done+n:])
+		c0, c1 := x0.Abs(), x1.Abs()
+		z0, z1 := c0.Add(c0).Sub(one), c1.Add(c1).Sub(one)
+		q0, q1 := z0.Mul(z0), z1.Mul(z1)
+		var odd0, odd1, even0, even1 simd.Float64s
+		for j := len(series) - 1; j > 0; j -= 2 {
+			odd, even := simd.BroadcastFloat64s(series[j]), simd.BroadcastFloat64s(series[j-1])
+			odd0, odd1, even0, even1 = odd0.MulAdd(q0, odd), odd1.MulAdd(q1, odd), even0.MulAdd(q0, even), even1.MulAdd(q1, even)
+		}
+		a0, a1 := odd0.MulAdd(z0, even0).Mul(one.Sub(c0).Sqrt()), odd1.MulAdd(z1, even1).Mul(one.Sub(c1).Sqrt())
+		pi.Sub(a0).IfElse(x0.Less(zero), a0).Store(dst[done:])
+		pi.Sub(a1).IfElse(x1.Less(zero), a1).Store(dst[done+n:])
+	}
+	leaveVectors()
+	return done
+}

@@ -1,0 +1,200 @@
+package linalg
+
+import (
+	"runtime"
+	"sync"
+)
+
+const (
+	depthBlock  = 256     // with widthBlock, a packed block of b stays in the second-level cache
+	widthBlock  = 256     // a multiple of every panel width
+	parallelMin = 1 << 24 // multiplications below which starting goroutines does not pay
+)
+
+// An Operand is a matrix as a factor of a product: itself or its transpose.
+type Operand[T Real] struct {
+	data                         []T
+	rows, cols, rowStep, colStep int
+}
+
+// N uses m as it is.
+func (m Dense[T]) N() Operand[T] { return Operand[T]{m.Data, m.Rows, m.Cols, m.Stride, 1} }
+
+// T uses the transpose of m, without copying.
+func (m Dense[T]) T() Operand[T] { return Operand[T]{m.Data, m.Cols, m.Rows, 1, m.Stride} }
+
+func (o Operand[T]) view(row, col, rows, cols int) Operand[T] {
+	start := row*o.rowStep + col*o.colStep
+	end := start + (rows-1)*o.rowStep + (cols-1)*o.colStep + 1
+	return Operand[T]{o.data[start:end], rows, cols, o.rowStep, o.colStep}
+}
+
+// Packed is a right-hand factor laid out in the order that the tile reads it.
+type Packed[T Real] struct {
+	data        []T
+	depth, cols int
+}
+
+// Pack prepares b for many products.
+func Pack[T Real](b Operand[T]) Packed[T] {
+	return pack(make([]T, b.rows*RoundUp(b.cols, panelWidth[T]())), b)
+}
+
+func pack[T Real](buffer []T, b Operand[T]) Packed[T] {
+	width := panelWidth[T]()
+	for j := 0; j < b.cols && b.rows > 0; j += width {
+		cols := min(width, b.cols-j)
+		panel := Shape(buffer[j*b.rows:], b.rows, width)
+		if cols < width {
+			clear(panel.Data)
+		}
+		source := b.data[j*b.colStep:]
+		switch {
+		case b.colStep != 1:
+			panel.CopyTransposed(Dense[T]{cols, b.rows, b.colStep, source})
+		case cols == 4: // wasm's panel: a call to copy would cost more than the four values
+			for k := range b.rows {
+				from, to := (*[4]T)(source[k*b.rowStep:]), (*[4]T)(panel.Data[k*width:])
+				to[0], to[1], to[2], to[3] = from[0], from[1], from[2], from[3]
+			}
+		default:
+			panel.ColRange(0, cols).CopyFrom(Dense[T]{b.rows, cols, b.rowStep, source})
+		}
+	}
+	return Packed[T]{buffer, b.rows, b.cols}
+}
+
+// PackAlign divides the first column of any product with a part of a packed matrix.
+const PackAlign = 32
+
+// Mul sets c to a times the columns of p from firstCol on.
+func (p Packed[T]) Mul(c Dense[T], a Operand[T], firstCol int) {
+	if firstCol%PackAlign != 0 || firstCol+c.Cols > RoundUp(p.cols, panelWidth[T]()) || a.cols != p.depth || a.rows != c.Rows {
+		panic("linalg: shapes do not match")
+	}
+	for j := 0; j < c.Cols && c.Rows > 0; j += widthBlock {
+		for k := 0; k < p.depth; k += depthBlock {
+			block := a.view(0, k, a.rows, min(depthBlock, p.depth-k))
+			b := p.data[(firstCol+j)*p.depth+k*panelWidth[T]():]
+			multiplyBlock(c.ColRange(j, min(j+widthBlock, c.Cols)), 1, block, b, p.depth, k > 0)
+		}
+	}
+}
+
+// multiplyBlock runs the tile over c. The panels of b are packedDepth rows apart. Ragged edges go through scratch.
+func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b []T, packedDepth int, keep bool) {
+	size, width := SizeOf[T](), panelWidth[T]()
+	_, _ = b[(RoundUp(c.Cols, width)-width)*packedDepth+a.cols*width-1], c.At(c.Rows-1, c.Cols-1)
+	args := tileArgs{
+		depth: a.cols, aRow: a.rowStep * size, aCol: a.colStep * size,
+		bRow: width * size, bPanel: packedDepth * width * size, alpha: alpha,
+	}
+	if keep {
+		args.keep = 1
+	}
+	whole := c.Cols / width * width
+	var edge [tileRows * PackAlign]T
+	for i := 0; i < c.Rows; {
+		rows := tileRows
+		if c.Rows-i < tileRows { // a last row is computed four times over, onto itself
+			rows, args.aRow = 1, 0
+		}
+		args.a = first(a.data[i*a.rowStep:])
+		if whole > 0 {
+			args.b, args.c, args.panels, args.cRow = first(b), first(c.Data[i*c.Stride:]), whole/width, rows/tileRows*c.Stride*size
+			tile[T](&args)
+		}
+		if whole < c.Cols {
+			for r := 0; r < rows && keep; r++ {
+				copy(edge[r*width:], c.Row(i + r)[whole:])
+			}
+			args.b, args.c, args.panels, args.cRow = first(b[whole*packedDepth:]), first(edge[:]), 1, width*size
+			tile[T](&args)
+			for r := range rows {
+				copy(c.Row(i + r)[whole:], edge[r*width:])
+			}
+		}
+		i += rows
+	}
+}
+
+var packBuffers = sync.Pool{New: func() any { return new([depthBlock * widthBlock]float64) }}
+
+// Mul sets c = a b.
+func Mul(c Matrix, a, b Operand[float64]) { multiply(c, 1, a, b, false) }
+
+// MulAdd adds alpha a b to c.
+func MulAdd(c Matrix, alpha float64, a, b Operand[float64]) { multiply(c, alpha, a, b, true) }
+
+// Product returns a b.
+func Product(a, b Operand[float64]) Matrix {
+	c := New(a.rows, b.cols)
+	Mul(c, a, b)
+	return c
+}
+
+func multiply(c Matrix, alpha float64, a, b Operand[float64], keep bool) {
+	if a.cols != b.rows || a.rows != c.Rows || b.cols != c.Cols {
+		panic("linalg: shapes do not match")
+	}
+	if c.Rows == 0 || c.Cols == 0 {
+		return
+	}
+	for i := 0; i < c.Rows && a.cols == 0 && !keep; i++ {
+		clear(c.Row(i))
+	}
+	part := func(c Matrix, a, b Operand[float64]) {
+		buffer, _ := packBuffers.Get().(*[depthBlock * widthBlock]float64)
+		defer packBuffers.Put(buffer)
+		for k := 0; k < a.cols; k += depthBlock {
+			depth := min(depthBlock, a.cols-k)
+			for j := 0; j < c.Cols; j += widthBlock {
+				cols := min(widthBlock, c.Cols-j)
+				pack(buffer[:], b.view(k, j, depth, cols))
+				multiplyBlock(c.ColRange(j, j+cols), alpha, a.view(0, k, a.rows, depth), buffer[:], depth, keep || k > 0)
+			}
+		}
+	}
+	switch work := c.Rows * c.Cols * a.cols; {
+	case work == 0:
+	case c.Rows >= c.Cols:
+		Split(c.Rows, work, func(from, to int) { part(c.RowRange(from, to), a.view(from, 0, to-from, a.cols), b) })
+	default:
+		Split(c.Cols, work, func(from, to int) { part(c.ColRange(from, to), a, b.view(0, from, b.rows, to-from)) })
+	}
+}
+
+// Split calls do on ranges that cover 0 to n-1, on several processors if there are any and the work, counted in
+// multiplications, is worth it. The ranges start at multiples of PackAlign.
+func Split(n, work int, do func(from, to int)) {
+	parts := min(runtime.GOMAXPROCS(0), 1+work/parallelMin)
+	step := RoundUp((n+parts-1)/parts, PackAlign)
+	var group sync.WaitGroup
+	for from := step; from < n; from += step {
+		group.Go(func() { do(from, min(from+step, n)) })
+	}
+	do(0, min(step, n))
+	group.Wait()
+}
+
+// MulAddLower adds alpha a b to the lower triangle of the square matrix c. Entries above the diagonal, up to
+// PackAlign from it, receive their share too.
+func MulAddLower(c Matrix, alpha float64, a, b Operand[float64]) {
+	if a.cols == 0 {
+		return
+	}
+	for j := 0; j < c.Cols; {
+		cols := min(c.Cols-j, max(16, min(PackAlign, c.Cols/8/16*16)))
+		MulAdd(c.View(j, j, c.Rows-j, cols), alpha, a.view(j, 0, c.Rows-j, a.cols), b.view(0, j, b.rows, cols))
+		j += cols
+	}
+}
+
+// MirrorLower copies the lower triangle of the square matrix m onto the upper.
+func MirrorLower(m Matrix) {
+	for i := range m.Rows {
+		for j, v := range m.Row(i)[:i] {
+			m.Set(j, i, v)
+		}
+	}
+}
