@@ -1,0 +1,135 @@
+// Package bound holds Theorem 3.1 and its sharper forms, one formula to a function. With A = K + ridge I,
+// everything is about Q = phi' A^-1 y, for a feature phi and a target y on the training points.
+package bound
+
+import "math"
+
+// A Feature is an eigenfunction of unit norm under the symmetric measure, seen by regression at one ridge.
+type Feature struct {
+	Eigenvalue float64
+	Overlap    float64 // with the target, under the measure
+	Ridge      float64
+}
+
+// Sums are the dot products of feature and target over the training points.
+type Sums struct{ PhiPhi, PhiY, YY float64 }
+
+// Cross returns the cross-dataset learnability, with its sign (eq 6).
+func (f Feature) Cross(q float64) float64 { return f.Eigenvalue * q / f.Overlap }
+
+// OnDataset returns the fit to the training points (eq 4 with the feature inserted).
+func (f Feature) OnDataset(q float64, s Sums) float64 { return 1 - f.Ridge*q/s.PhiY }
+
+// Paper returns the paper's bound on |Cross| (eq 7).
+func (f Feature) Paper(s Sums) float64 {
+	return f.Eigenvalue * math.Sqrt(s.PhiPhi*s.YY) / (f.Ridge * math.Abs(f.Overlap))
+}
+
+// Ratio returns |Cross| / Paper (eq 46, corrected), which needs neither eigenvalue nor overlap.
+func (f Feature) Ratio(q float64, s Sums) float64 {
+	return f.Ridge * math.Abs(q) / math.Sqrt(s.PhiPhi*s.YY)
+}
+
+// Below returns the bound on |Cross| from any matrix 0 < B <= A, given the products u' B^-1 v.
+func (f Feature) Below(products Sums) float64 {
+	return f.Eigenvalue * (math.Abs(products.PhiY) + math.Sqrt(products.PhiPhi*products.YY)) / (2 * math.Abs(f.Overlap))
+}
+
+// Sharp returns Below for B = ridge I + eigenvalue phi phi'.
+func (f Feature) Sharp(s Sums) float64 {
+	if s.PhiPhi == 0 || s.YY == 0 {
+		return 0
+	}
+	signal, rho := f.Eigenvalue*s.PhiPhi/f.Ridge, min(1, math.Abs(s.PhiY)/math.Sqrt(s.PhiPhi*s.YY))
+	return f.Paper(s) / (1 + signal) * (rho + math.Sqrt(1+signal*(1-rho*rho))) / 2
+}
+
+// Norm returns the bound on |Cross| that holds for any feature of unit norm, eigenfunction or not. Eigenvalue then
+// stands for the mean of phi K phi, or anything above it.
+func (f Feature) Norm(yy float64) float64 {
+	return math.Sqrt(f.Eigenvalue*yy/f.Ridge) / (2 * math.Abs(f.Overlap))
+}
+
+// A Demand is the question "how many samples before the learnability can reach Level?". The norms are root mean
+// squares over the training points.
+type Demand struct{ Ridge, Level, Overlap, FeatureNorm, TargetNorm float64 }
+
+// LogPaperSamples returns the log of the least number of samples by eq 8.
+func (d Demand) LogPaperSamples(logEigenvalue float64) float64 {
+	return math.Log(d.Ridge*d.Level*math.Abs(d.Overlap)/(d.FeatureNorm*d.TargetNorm)) - logEigenvalue
+}
+
+// LogNormSamples returns the log of the least number of samples by the norm bound.
+func (d Demand) LogNormSamples(logEigenvalue float64) float64 {
+	return math.Log(4*d.Ridge) + 2*math.Log(d.Level*math.Abs(d.Overlap)/d.TargetNorm) - logEigenvalue
+}
+
+// LogIrrep returns the log of trace/dimension, which no eigenvalue of an irreducible representation exceeds (eq 41).
+func LogIrrep(trace, logDimension float64) float64 { return math.Log(trace) - logDimension }
+
+// LogParityAsymptote returns the log of eq 22 without ridge level / trace. It lies above eq 20, so it is no bound.
+func LogParityAsymptote(dim int) float64 {
+	d := float64(dim)
+	return math.Log(27/(64*math.Pi*d))/2 + d*math.Log(4*math.E/math.Sqrt(27))
+}
+
+// CopyingDemand returns the demand that holds for the copying task on any one-hot data (the corrected eq 25).
+func CopyingDemand(ridge, level float64, context, vocabulary int) Demand {
+	l, v := float64(context), float64(vocabulary)
+	return Demand{ridge, level, math.Sqrt((l - 1) * (1 - 1/v)), math.Sqrt(v / (v - 1)), math.Sqrt(l)}
+}
+
+// A Component is one eigenfunction in a target that spreads over several.
+type Component struct{ Eigenvalue, Overlap float64 }
+
+// Combine returns the single feature that stands for the sum of the components (Appendix C), and its weights on
+// their eigenfunctions. Every bound above applies to it unchanged.
+func Combine(ridge float64, components []Component) (combined Feature, weights []float64) {
+	square, weighted := 0.0, 0.0
+	for _, c := range components {
+		square += c.Overlap * c.Overlap
+		weighted += c.Eigenvalue * c.Overlap * c.Overlap
+	}
+	for _, c := range components {
+		if weighted == 0 { // nothing is ever learned, whatever the weights
+			weights = append(weights, c.Overlap/math.Sqrt(square))
+		} else {
+			weights = append(weights, c.Eigenvalue*c.Overlap*math.Sqrt(square)/weighted)
+		}
+	}
+	return Feature{weighted / square, math.Sqrt(square), ridge}, weights
+}
+
+// Spread returns eq 35, an estimate that ignores how the components correlate on the data, and eq 36, a bound.
+// squares holds each component's sum of squares over the training points.
+func Spread(ridge float64, components []Component, squares []float64, yy float64) (estimate, bound float64) {
+	square := 0.0
+	for i, c := range components {
+		square += c.Overlap * c.Overlap
+		estimate += c.Eigenvalue * c.Eigenvalue * c.Overlap * c.Overlap * squares[i]
+		bound += c.Eigenvalue * c.Eigenvalue * squares[i]
+	}
+	return math.Sqrt(estimate*yy) / (ridge * square), math.Sqrt(square*bound*yy) / (ridge * square)
+}
+
+// FirstReach returns the least n in (low, high] at which an increasing function reaches level, given that it does
+// at high and not at low. It interpolates, and bisects whenever that stops halving the interval.
+func FirstReach(f func(n int) float64, level float64, low, high int) int {
+	below, above := f(low), f(high)
+	for slow := 0; high-low > 1; {
+		width := high - low
+		next := low + width/2
+		if slow < 3 && above > below {
+			next = min(max(low+int(math.Round(float64(width)*(level-below)/(above-below))), low+1), high-1)
+		}
+		if value := f(next); value >= level {
+			high, above = next, value
+		} else {
+			low, below = next, value
+		}
+		if slow++; 2*(high-low) <= width+1 {
+			slow = 0
+		}
+	}
+	return high
+}

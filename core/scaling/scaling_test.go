@@ -1,0 +1,180 @@
+package scaling_test
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	ref "kernelscope/core/internal/reference"
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
+	"kernelscope/core/scaling"
+	"kernelscope/core/solve"
+)
+
+const file = "learning-curves"
+
+func TestReferenceTeacherStudent(t *testing.T) {
+	type input struct {
+		Teacher, Student ref.Kernel
+		Seen             int `json:"d_par"`
+		Ridge            float64
+		Train, Test      ref.Rows
+		Z                []float64
+	}
+	type expected struct {
+		Errors, Predictions []float64
+		Mean                float64 `json:"mean_error"`
+	}
+	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "teacher_student") {
+		in, train, test := c.Input, c.Input.Train.Matrix(), c.Input.Test.Matrix()
+		lesson := scaling.Lesson{Teacher: in.Teacher.For(0), Student: in.Student.For(0), Seen: in.Seen, Ridge: in.Ridge}
+		if in.Seen == 0 {
+			lesson.Seen = train.Cols
+		}
+		got, err := lesson.Errors(t.Context(), train, test, []int{2, train.Rows})
+		weights := linalg.FromRows(in.Z)
+		if err = errors.Join(err, solve.KernelFactor(lesson.Student, train, in.Ridge, nil).Solve(t.Context(), weights)); err != nil {
+			t.Fatal(err)
+		}
+		c.Check(t, "errors", got[1], c.Expected.Errors...)
+		c.Check(t, "mean_error", []float64{stat.Mean(got[1], nil)}, c.Expected.Mean)
+		c.Check(t, "predictions", linalg.Product(weights.N(), lesson.Student.Matrix(train, test).N()).Data, c.Expected.Predictions...)
+	}
+}
+
+func TestReferenceLattice(t *testing.T) {
+	type input struct {
+		D                int
+		M                []int
+		Teacher, Student ref.Kernel
+	}
+	for _, c := range ref.Section[ref.Curve[input, struct{ Errors []float64 }]](t, file, "lattice") {
+		got := make([]float64, len(c.Input.M))
+		for i, m := range c.Input.M {
+			got[i], _ = scaling.LatticeError(t.Context(), c.Input.Teacher.For(0), c.Input.Student.For(0), c.Input.D, m)
+		}
+		c.Check(t, "errors", got, c.Expected.Errors...)
+	}
+}
+
+func TestReferenceSVM(t *testing.T) {
+	type input struct {
+		Kernel      ref.Kernel
+		C           *float64
+		Bias        bool
+		Train, Test ref.Rows
+		Y           []float64
+	}
+	type expected struct {
+		C, Labels, Decision  []float64
+		B, Objective, Margin float64
+		Support              float64 `json:"n_support"`
+	}
+	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "svm") {
+		in, train := c.Input, c.Input.Train.Matrix()
+		classifier := scaling.Classifier{Kernel: in.Kernel.For(0), SVM: solve.SVM{Cost: math.Inf(1), Bias: in.Bias}}
+		if in.C != nil {
+			classifier.Cost = *in.C
+		}
+		squares := kernel.SquaredDistances(train, train)
+		margins, err := classifier.TrainPrefixes(t.Context(), func(i int, row []float64) { copy(row, squares.Row(i)) }, in.Y, []int{train.Rows - 3, train.Rows})
+		if err != nil {
+			t.Fatal(c.ID, err)
+		}
+		m, toTest := margins[1], kernel.SquaredDistances(in.Test.Matrix(), train)
+		var decisions, labels []float64
+		for i := range toTest.Rows {
+			decisions = append(decisions, classifier.Decide(toTest.Row(i), m.C, m.Bias))
+			labels = append(labels, math.Copysign(1, decisions[i]))
+		}
+		c.Check(t, "c", m.C, c.Expected.C...)
+		c.Check(t, "b", []float64{m.Bias}, c.Expected.B)
+		c.Check(t, "objective", []float64{m.Objective}, c.Expected.Objective)
+		c.Check(t, "margin", []float64{1 / m.Norm}, c.Expected.Margin)
+		c.Check(t, "n_support", []float64{float64(m.SupportVectors)}, c.Expected.Support)
+		c.Check(t, "labels", labels, c.Expected.Labels...)
+		if c.Expected.Decision != nil {
+			c.Check(t, "decision", decisions, c.Expected.Decision...)
+		}
+	}
+}
+
+func TestSVMRefusals(t *testing.T) {
+	classifier := scaling.Classifier{Kernel: kernel.Kernel{Family: kernel.Laplace, Length: 1}, SVM: solve.SVM{Cost: math.Inf(1), Bias: true}}
+	for want, y := range map[error][]float64{solve.ErrOneClass: {1, 1}, solve.ErrNoSeparator: {1, -1}} {
+		if _, err := classifier.TrainPrefixes(t.Context(), func(_ int, row []float64) { clear(row) }, y, []int{2}); !errors.Is(err, want) {
+			t.Errorf("two copies of a point with labels %v: %v", y, err)
+		}
+	}
+}
+
+func TestReferenceNeighbours(t *testing.T) {
+	type input struct {
+		Points ref.Rows
+		N      []int
+		Beta   float64
+	}
+	type expected struct {
+		Delta      []float64
+		Dimension  float64 `json:"d_eff"`
+		Smoothness float64 `json:"s_eff"`
+	}
+	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "nearest_neighbour") {
+		x := c.Input.Points.Matrix()
+		delta := scaling.NeighbourDistances(kernel.SquaredDistances(x, x), c.Input.N)
+		dimension := scaling.EffectiveDimension(c.Input.N, delta)
+		c.Check(t, "delta", delta, c.Expected.Delta...)
+		c.Check(t, "d_eff", []float64{dimension}, c.Expected.Dimension)
+		c.Check(t, "s_eff", []float64{scaling.EffectiveSmoothness(c.Input.Beta, dimension)}, c.Expected.Smoothness)
+	}
+	repeated := linalg.Shape([]float64{0, 0, 1, 3, 7, 15}, 6, 1)
+	got := scaling.NeighbourDistances(kernel.SquaredDistances(repeated, repeated), []int{2, 6})
+	ref.Tolerance{Atol: 1e-13}.CheckAll(t, "a repeat counts as 0", got, []float64{0, (1 + 2 + 4 + 8) / 6.})
+}
+
+func TestReferencePowerLaws(t *testing.T) {
+	type input struct {
+		N      []int
+		Errors [][]float64
+		Floor  float64
+	}
+	type expected struct {
+		OK          bool
+		Used        []float64 `json:"n_used"`
+		Beta, Drift float64
+		Prefactor   float64 `json:"ln_prefactor"`
+		Fit         float64 `json:"se_fit"`
+		Jackknife   float64 `json:"se_jackknife"`
+	}
+	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "power_law_fit") {
+		law, ok := scaling.FitPowerLaw(c.Input.N, c.Input.Errors, c.Input.Floor)
+		if ok != c.Expected.OK {
+			t.Errorf("%s: ok = %v", c.ID, ok)
+		}
+		var used []float64
+		for _, n := range law.Sizes {
+			used = append(used, float64(n))
+		}
+		c.Check(t, "n_used", used, c.Expected.Used...)
+		c.Check(t, "beta", []float64{law.Beta}, c.Expected.Beta)
+		c.Check(t, "ln_prefactor", []float64{law.LogPrefactor}, c.Expected.Prefactor)
+		c.Check(t, "se_fit", []float64{law.FitError}, c.Expected.Fit)
+		c.Check(t, "se_jackknife", []float64{law.JackknifeError}, c.Expected.Jackknife)
+		c.Check(t, "drift", []float64{law.Drift}, c.Expected.Drift)
+	}
+}
+
+func TestOnlyAStraightFallingCurveIsExtrapolated(t *testing.T) {
+	sizes := []int{100, 200, 400, 800}
+	law, _ := scaling.FitPowerLaw(sizes, [][]float64{{0.8, 0.4, 0.2, 0.1}}, 0)
+	low, estimate, high := law.SamplesFor(0.01)
+	ref.Tolerance{Rtol: 1e-9}.CheckAll(t, "samples", []float64{low, estimate, high}, []float64{8000, 8000, 8000})
+	for name, curve := range map[string][]float64{"plateau": {0.8, 0.4, 0.33, 0.32}, "rising": {0.1, 0.2, 0.4, 0.8}} {
+		if bent, _ := scaling.FitPowerLaw(sizes, [][]float64{curve}, 0); bent.Holds() || !law.Holds() {
+			t.Errorf("a %s curve passes for a power law", name)
+		}
+	}
+}

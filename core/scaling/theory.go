@@ -1,0 +1,36 @@
+package scaling
+
+import (
+	"math"
+
+	"kernelscope/core/kernel"
+)
+
+// A Prediction is what the theory says of a radial teacher and student in dim dimensions, for infinitely many samples.
+type Prediction struct {
+	Beta        float64 // min(alpha_T - d, 2 alpha_S)/d, with alpha = d + 2 smoothness; +Inf means no power law
+	DataLimited bool    // the first branch: any smooth enough student does as well
+	Tied        bool    // the branches meet, and the error gains a factor ln n
+	InRKHS      bool    // the teacher's fields have a finite mean norm in the student's Hilbert space
+}
+
+// Predict applies the formula for the exponent.
+func Predict(teacher, student kernel.Kernel, dim int) Prediction {
+	d, t, s := float64(dim), teacher.Smoothness(), student.Smoothness()
+	data, learner := 2*t, 2*(d+2*s)
+	p := Prediction{Beta: min(data, learner) / d, DataLimited: data <= learner, Tied: data == learner, InRKHS: t > s+d/2}
+	if math.IsInf(t, 1) && math.IsInf(s, 1) { // between Gaussians the wider spectrum wins
+		p.Tied, p.InRKHS = false, teacher.Length > student.Length
+	}
+	return p
+}
+
+// MarginExponent returns (d + xi - 1)/(3d + xi - 3), the exponent of a support vector machine with a wide kernel
+// whose cusp is r^xi. The argument behind it needs a cusp, so it is NaN from xi = 2 on.
+func MarginExponent(k kernel.Kernel, dim int) float64 {
+	d, xi := float64(dim), 2*k.Smoothness()
+	if xi >= 2 {
+		return math.NaN()
+	}
+	return (d + xi - 1) / (3*d + xi - 3)
+}

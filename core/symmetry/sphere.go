@@ -1,0 +1,155 @@
+package symmetry
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
+)
+
+// Sphere is the uniform measure on the unit sphere in Dim >= 2 dimensions. Its eigenfunctions are the spherical
+// harmonics, for every kernel here.
+type Sphere struct{ Dim int }
+
+// LogMultiplicity implements Measure.
+func (s Sphere) LogMultiplicity(degree int) float64 {
+	if degree == 0 {
+		return 0
+	}
+	return math.Log(float64(2*degree+s.Dim-2)/float64(degree)) + logBinomial(degree+s.Dim-3, degree-1)
+}
+
+// Sample implements Space.
+func (s Sphere) Sample(rng *rand.Rand, n int) linalg.Matrix {
+	x := normals(rng, n, s.Dim)
+	for i := range n {
+		linalg.Scale(1/linalg.Norm(x.Row(i)), x.Row(i))
+	}
+	return x
+}
+
+// Spectrum implements Measure. Integrating k against a Legendre polynomial would cancel, so each route below sums
+// positive terms, or nearly so.
+func (s Sphere) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
+	spectrum := Spectrum{LogEigenvalues: make([]float64, maxDegree+1), Trace: k.Diagonal(1)}
+	top, finite := k.Degree()
+	switch {
+	case finite:
+		coefficients := k.Taylor(0, 1, top)
+		for degree := range spectrum.LogEigenvalues {
+			spectrum.LogEigenvalues[degree] = s.ofPowerSeries(coefficients, degree)
+		}
+	case k.Family == kernel.Gaussian:
+		for degree := range spectrum.LogEigenvalues {
+			spectrum.LogEigenvalues[degree] = s.ofGaussian(1/(k.Length*k.Length), degree)
+		}
+	default:
+		s.byParts(k, spectrum.LogEigenvalues)
+	}
+	return spectrum, nil
+}
+
+// ofPowerSeries sums a_n n! / (2^n m! (d/2)_(l+m)) over n = l + 2m.
+func (s Sphere) ofPowerSeries(coefficients []float64, l int) float64 {
+	sum, half := math.Inf(-1), float64(s.Dim)/2
+	for n := l; n < len(coefficients); n += 2 {
+		m := float64(n-l) / 2
+		rising := logGamma(half+float64(l)+m) - logGamma(half)
+		sum = logAdd(sum, math.Log(coefficients[n])+logGamma(float64(n)+1)-float64(n)*math.Ln2-logGamma(m+1)-rising)
+	}
+	return sum
+}
+
+// ofGaussian is exp(-b) (b/2)^l / (d/2)_l times the sum of (b^2/4)^m / (m! (d/2+l)_m), for b = 1/length^2.
+func (s Sphere) ofGaussian(b float64, l int) float64 {
+	order := float64(s.Dim)/2 + float64(l)
+	peak := math.Floor((math.Hypot(order, b) - order) / 2) // the terms fall off on both sides of this m
+	sum := 1.0
+	for m, term := peak+1, 1.0; term > 1e-18; m++ {
+		term *= b * b / 4 / (m * (order + m - 1))
+		sum += term
+	}
+	for m, term := peak, 1.0; m > 0 && term > 1e-18; m-- {
+		term *= m * (order + m - 1) / (b * b / 4)
+		sum += term
+	}
+	return -b + (float64(l)+2*peak)*math.Log(b/2) - logGamma(peak+1) - logGamma(order+peak) + logGamma(float64(s.Dim)/2) + math.Log(sum)
+}
+
+// byParts uses Rodrigues' formula: the eigenvalue is the product of j/(d+2j-3) over j <= l, times the mean
+// coefficient of u^l in k(cos a + u sin^2 a).
+func (s Sphere) byParts(k kernel.Kernel, logEigenvalues []float64) {
+	maxDegree := len(logEigenvalues) - 1
+	sums, magnitudes, total := make([]float64, maxDegree+1), make([]float64, maxDegree+1), 0.0
+	for angle, weight := range s.angles(k, maxDegree) {
+		t := math.Cos(angle)
+		total += weight
+		for l, c := range k.Taylor(t, (1-t)*(1+t), maxDegree) {
+			sums[l] += weight * c
+			magnitudes[l] += weight * math.Abs(c)
+		}
+	}
+	logFactor := -math.Log(total)
+	for l, sum := range sums {
+		if l > 0 {
+			logFactor += math.Log(float64(l) / float64(s.Dim+2*l-3))
+		}
+		switch {
+		case !(magnitudes[l] > 1e-290):
+			logEigenvalues[l] = math.NaN()
+		case sum <= 1e-12*magnitudes[l]:
+			logEigenvalues[l] = math.Inf(-1)
+		default:
+			logEigenvalues[l] = logFactor + math.Log(sum)
+		}
+	}
+}
+
+var legendre16 = sync.OnceValues(func() (nodes, weights []float64) {
+	nodes, weights = make([]float64, 16), make([]float64, 16)
+	quad.Legendre{}.FixedLocations(nodes, weights, 0, 1)
+	return nodes, weights
+})
+
+// angles visits a quadrature rule for the angle between two random points, with weights that lack a common factor.
+func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight float64) bool) {
+	panels := max(16, math.Ceil(math.Sqrt(float64(s.Dim+2*maxDegree))))
+	if k.IsRadial() {
+		panels = max(panels, math.Ceil(2/k.Length))
+	}
+	width := math.Pi / panels
+	edges := []float64{0}
+	if s.Dim < 8 { // the poles carry weight here, and a small bias or smoothness makes them rough
+		edges = append(edges, width/64, width/16, width/4)
+	}
+	for i := 1.0; i < panels; i++ {
+		edges = append(edges, i*width)
+	}
+	if s.Dim < 8 {
+		edges = append(edges, math.Pi-width/4, math.Pi-width/16, math.Pi-width/64)
+	}
+	edges = append(edges, math.Pi)
+	nodes, weights := legendre16()
+	return func(yield func(angle, weight float64) bool) {
+		for i, from := range edges[:len(edges)-1] {
+			for j, node := range nodes {
+				span := edges[i+1] - from
+				angle := from + span*node
+				weight := span * weights[j] * math.Exp(float64(s.Dim-2)*math.Log(math.Sin(angle)))
+				if weight > 1e-290 && !yield(angle, weight) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// LogParityNorm returns the log of the mean of (x1 ... xd)^2 on the sphere through the corners of {-1, 1}^d (eq 21).
+func (s Sphere) LogParityNorm() float64 {
+	half := float64(s.Dim) / 2
+	return 2*half*math.Log(half) + logGamma(half) - logGamma(3*half)
+}

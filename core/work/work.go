@@ -1,0 +1,158 @@
+// Package work runs tasks on a pool of workers: goroutines natively, Web Workers in the page. A task is a named
+// function, so a worker in another address space can find it; its input and output cross as gob.
+package work
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+)
+
+// A Pool is a fixed set of workers, each with its own Memory. A worker runs one job at a time.
+type Pool interface {
+	Workers() int
+	// Budget is the bytes that all workers together may spend on keeping kernel tiles, or one on a factor.
+	Budget() int
+	// Run returns when the worker has finished the job or given it up.
+	Run(ctx context.Context, worker int, job Job) error
+}
+
+// A Job is one call of a task. A pool either executes it in place, or sends it away and receives the reply.
+type Job interface {
+	Execute(ctx context.Context, memory *Memory) error
+	Send(request io.Writer) error
+	Receive(reply io.Reader) error
+}
+
+// Memory is what a worker keeps between jobs.
+type Memory struct{ slots map[reflect.Type]any }
+
+// Keep returns the worker's one value of type T, which starts as zero.
+func Keep[T any](m *Memory) *T {
+	kept, found := m.slots[reflect.TypeFor[T]()].(*T)
+	if !found {
+		if m.slots == nil {
+			m.slots = map[reflect.Type]any{}
+		}
+		kept = new(T)
+		m.slots[reflect.TypeFor[T]()] = kept
+	}
+	return kept
+}
+
+// A Task is a function that any worker can run. It must not change its input, which may be shared, and it polls
+// ctx.Err between short steps: in a browser that is also when a request to stop can arrive.
+type Task[In, Out any] struct {
+	name string
+	run  func(context.Context, *Memory, In) (Out, error)
+}
+
+var servers = map[string]func(context.Context, *Memory, *gob.Decoder, io.Writer) error{}
+
+// Define registers a task. Call it to initialise a package-level variable.
+func Define[In, Out any](name string, run func(context.Context, *Memory, In) (Out, error)) Task[In, Out] {
+	servers[name] = func(ctx context.Context, memory *Memory, request *gob.Decoder, reply io.Writer) error {
+		var in In
+		if err := request.Decode(&in); err != nil {
+			return err
+		}
+		out, err := run(ctx, memory, in)
+		if err != nil {
+			return err
+		}
+		return gob.NewEncoder(reply).Encode(&out)
+	}
+	return Task[In, Out]{name, run}
+}
+
+// Serve is the far end of Job.Send: it runs the request and writes what Job.Receive reads.
+func Serve(ctx context.Context, memory *Memory, request io.Reader, reply io.Writer) error {
+	decoder := gob.NewDecoder(request)
+	var name string
+	if err := decoder.Decode(&name); err != nil {
+		return err
+	}
+	serve, found := servers[name]
+	if !found {
+		return fmt.Errorf("no task named %q", name)
+	}
+	return serve(ctx, memory, decoder, reply)
+}
+
+type call[In, Out any] struct {
+	task Task[In, Out]
+	in   In
+	out  Out
+}
+
+func (c *call[In, Out]) Execute(ctx context.Context, memory *Memory) (err error) {
+	c.out, err = c.task.run(ctx, memory, c.in)
+	return err
+}
+
+func (c *call[In, Out]) Send(request io.Writer) error {
+	encoder := gob.NewEncoder(request)
+	if err := encoder.Encode(c.task.name); err != nil {
+		return err
+	}
+	return encoder.Encode(&c.in)
+}
+
+func (c *call[In, Out]) Receive(reply io.Reader) error { return gob.NewDecoder(reply).Decode(&c.out) }
+
+// On runs the task on one worker.
+func (t Task[In, Out]) On(ctx context.Context, pool Pool, worker int, in In) (Out, error) {
+	job := &call[In, Out]{task: t, in: in}
+	err := pool.Run(ctx, worker, job)
+	return job.out, err
+}
+
+// OnAll runs the task once on every worker, and returns the outputs in the workers' order.
+func (t Task[In, Out]) OnAll(ctx context.Context, pool Pool, input func(worker int) In) ([]Out, error) {
+	outs := make([]Out, pool.Workers())
+	return outs, together(ctx, len(outs), func(ctx context.Context, worker int) (err error) {
+		outs[worker], err = t.On(ctx, pool, worker, input(worker))
+		return err
+	})
+}
+
+// Each runs the task on inputs 0 to n-1, on whichever worker is free. Calls of input and done never overlap.
+func (t Task[In, Out]) Each(ctx context.Context, pool Pool, n int, input func(i int) In, done func(i int, out Out)) error {
+	var lock sync.Mutex
+	next := 0
+	return together(ctx, min(n, pool.Workers()), func(ctx context.Context, worker int) error {
+		lock.Lock()
+		defer lock.Unlock()
+		for next < n {
+			i, in := next, input(next)
+			next++
+			lock.Unlock()
+			out, err := t.On(ctx, pool, worker, in)
+			lock.Lock()
+			if err != nil {
+				return err
+			}
+			done(i, out)
+		}
+		return nil
+	})
+}
+
+// together runs n functions, stops the others when one fails, and returns the first failure once all have ended.
+func together(ctx context.Context, n int, run func(ctx context.Context, i int) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var group sync.WaitGroup
+	for i := range n {
+		group.Go(func() {
+			if err := run(ctx, i); err != nil {
+				cancel(err)
+			}
+		})
+	}
+	group.Wait()
+	return context.Cause(ctx)
+}
