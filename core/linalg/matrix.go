@@ -168,3 +168,23 @@ func (v *Vec[T]) GobDecode(raw []byte) error {
 
 // RoundUp returns the first multiple of step that is not below n.
 func RoundUp(n, step int) int { return (n + step - 1) / step * step }
+
+var byteValues = func() (values [256]float64) {
+	for i := range values {
+		values[i] = float64(i)
+	}
+	return values
+}()
+
+// FromBytes converts pixels to numbers. It is unrolled because in wasm the loop costs more than its body.
+func FromBytes(dst []float64, src []byte) {
+	i, v := 0, &byteValues
+	for ; i+8 <= len(src); i += 8 {
+		to, from := (*[8]float64)(dst[i:]), (*[8]byte)(src[i:])
+		to[0], to[1], to[2], to[3] = v[from[0]], v[from[1]], v[from[2]], v[from[3]]
+		to[4], to[5], to[6], to[7] = v[from[4]], v[from[5]], v[from[6]], v[from[7]]
+	}
+	for ; i < len(src); i++ {
+		dst[i] = v[src[i]]
+	}
+}

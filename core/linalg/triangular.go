@@ -152,9 +152,9 @@ func PivotedCholesky(a Matrix, limit int, floor float64) (picked []int, factor M
 	return picked, columns.ColRange(0, len(picked)).Pick(picked)
 }
 
-// LeastSquares solves normal equations, given as a lower triangle, on columns that the others do not already
-// explain; the rest get 0.
-func LeastSquares(normal Matrix, moments []float64) []float64 {
+// LeastSquares solves normal equations, given as a lower triangle, for each row of moments. A column that the
+// others already explain gets 0.
+func LeastSquares(normal, moments Matrix) Matrix {
 	n := normal.Rows
 	scaled, scales := New(n, n), make([]float64, n)
 	for i := range n {
@@ -167,14 +167,18 @@ func LeastSquares(normal Matrix, moments []float64) []float64 {
 	}
 	MirrorLower(scaled)
 	picked, factor := PivotedCholesky(scaled, n, 1e-9)
-	solved, coefficients := New(1, len(picked)), make([]float64, n)
-	for i, j := range picked {
-		solved.Data[i] = moments[j] * scales[j]
+	solved, coefficients := New(moments.Rows, len(picked)), New(moments.Rows, n)
+	for row := range solved.Rows {
+		for i, j := range picked {
+			solved.Set(row, i, moments.At(row, j)*scales[j])
+		}
 	}
 	SolveLower(factor, solved)
 	SolveLowerTransposed(factor, solved)
-	for i, j := range picked {
-		coefficients[j] = solved.Data[i] * scales[j]
+	for row := range solved.Rows {
+		for i, j := range picked {
+			coefficients.Set(row, j, solved.At(row, i)*scales[j])
+		}
 	}
 	return coefficients
 }

@@ -1,0 +1,115 @@
+package dataset
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"kernelscope/core/linalg"
+	"kernelscope/core/table"
+)
+
+// A Block holds the features of some rows. Pixels stay bytes, and become numbers a few rows at a time.
+type Block struct {
+	Rows, Cols int
+	Bytes      []byte
+	Floats     linalg.Vector
+	Unit       float64 // what a stored 1 stands for
+	IsImage    bool
+}
+
+// Block gathers the features of the table's rows.
+func (s *Selection) Block(rows []int) (Block, error) {
+	t := s.Table
+	b := Block{Rows: len(rows), Cols: len(s.Features), Unit: 1, IsImage: t.Image.Pixels() > 0}
+	if b.IsImage && !s.raw && t.PixelBytes(0) != nil {
+		b.Unit = 1. / 255
+	}
+	if b.Cols == t.Image.Pixels() && t.PixelBytes(0) != nil && s.Features[0].Column == &t.Columns[len(t.Columns)-b.Cols] {
+		b.Bytes = make([]byte, 0, b.Rows*b.Cols)
+		for _, row := range rows {
+			b.Bytes = append(b.Bytes, t.PixelBytes(row)...)
+		}
+		return b, nil
+	}
+	if err := CheckSize(b.Rows, b.Cols); err != nil {
+		return b, err
+	}
+	b.Floats = make([]float64, 0, b.Rows*b.Cols)
+	for _, row := range rows {
+		for _, f := range s.Features {
+			switch value := f.Column.At(row); {
+			case f.Level < 0:
+				b.Floats = append(b.Floats, value)
+			case value == f.Level:
+				b.Floats = append(b.Floats, 1)
+			default:
+				b.Floats = append(b.Floats, 0)
+			}
+		}
+	}
+	return b, nil
+}
+
+// CheckSize refuses a matrix of points that is past the limit.
+func CheckSize(rows, cols int) error {
+	if limit := table.MaxNumbers / 2; rows*cols > limit {
+		return &ChoiceError{"samples", fmt.Sprintf("%d samples of %d features are past the limit of %d numbers; use fewer samples, or pca", rows, cols, limit)}
+	}
+	return nil
+}
+
+// Slice returns a view of rows from to to-1.
+func (b Block) Slice(from, to int) Block {
+	if b.Rows = to - from; b.Bytes != nil {
+		b.Bytes = b.Bytes[from*b.Cols : to*b.Cols]
+	} else {
+		b.Floats = b.Floats[from*b.Cols : to*b.Cols]
+	}
+	return b
+}
+
+// Groups returns, for each row, the first row with the same features.
+func (b Block) Groups() []int {
+	seed, firsts, groups := maphash.MakeSeed(), map[uint64][]int{}, make([]int, b.Rows)
+	for i, value := range b.Floats {
+		b.Floats[i] = value + 0 // -0 becomes 0
+	}
+	raw := func(i int) []byte {
+		if row := b.Slice(i, i+1); b.Bytes == nil {
+			return row.Floats.Bytes()
+		}
+		return b.Slice(i, i+1).Bytes
+	}
+	for i := range groups {
+		hash := maphash.Bytes(seed, raw(i))
+		at := slices.IndexFunc(firsts[hash], func(first int) bool { return string(raw(first)) == string(raw(i)) })
+		if groups[i] = i; at >= 0 {
+			groups[i] = firsts[hash][at]
+		} else {
+			firsts[hash] = append(firsts[hash], i)
+		}
+	}
+	return groups
+}
+
+// stripRows is how many rows are converted together: few enough to stay in the cache.
+const stripRows = 32
+
+// strips visits the stored values as numbers, in a buffer that the visitor may change.
+func (b Block) strips(visit func(first int, strip linalg.Matrix) error) error {
+	buffer := linalg.New(stripRows, b.Cols)
+	for first := 0; first < b.Rows; first += stripRows {
+		part := b.Slice(first, min(first+stripRows, b.Rows))
+		strip := buffer.RowRange(0, part.Rows)
+		if b.Bytes == nil {
+			copy(strip.Data, part.Floats)
+		} else {
+			linalg.FromBytes(strip.Data, part.Bytes)
+		}
+		if err := visit(first, strip); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,309 @@
+// Package dataset turns a table into points: it picks rows and features, and scales, projects and whitens them.
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kernelscope/core/table"
+)
+
+// MaxLevels is the most distinct values that a text column may have and still become one-hot features.
+const MaxLevels = 50
+
+// A Choice says which part of a table is used. Names may be empty.
+type Choice struct {
+	Target          string
+	Columns, Ignore []string // no Columns means all that can be features
+	Classes         []string // values of the label, or failing that of the target
+	Raw             bool     // identifiers stay, and pixels are not divided by 255
+}
+
+// A Selection is the usable rows of a table, with the columns that are its features.
+type Selection struct {
+	Table      *table.Table
+	Target     *table.Column // nil if there is none
+	Features   []Feature
+	Rows       []int
+	Incomplete int // rows left out for a missing value
+	Notes      []string
+	raw        bool
+}
+
+// A Feature is a numeric column, or the indicator of one value of a text column.
+type Feature struct {
+	Column *table.Column
+	Level  float64 // -1 for a numeric column
+}
+
+// A ChoiceError blames one field of a Choice, by its name in lower case.
+type ChoiceError struct{ Field, Message string }
+
+func (e *ChoiceError) Error() string { return e.Message }
+
+func find(t *table.Table, field, name string) (*table.Column, error) {
+	if c := t.Find(name); c != nil {
+		return c, nil
+	}
+	var names []string
+	for _, c := range t.Columns[:min(len(t.Columns), 15)] {
+		names = append(names, c.Name)
+	}
+	if len(t.Columns) > len(names) {
+		names = append(names, "...")
+	}
+	return nil, &ChoiceError{field, fmt.Sprintf("%s has no column named %s; it has %s", t.Name, name, strings.Join(names, ", "))}
+}
+
+// Select applies a choice to a table.
+func Select(t *table.Table, choice Choice) (s *Selection, err error) {
+	s = &Selection{Table: t, Notes: slices.Clone(t.Notes), raw: choice.Raw}
+	if choice.Target != "" {
+		if s.Target, err = find(t, "target", choice.Target); err != nil {
+			return nil, err
+		}
+	}
+	used, err := s.pickColumns(choice)
+	if err != nil {
+		return nil, err
+	}
+	checked := slices.DeleteFunc(append(slices.Clone(used), s.Target), func(c *table.Column) bool { return c == nil || c.IsByte() })
+	for _, c := range checked {
+		if c.Problem != "" {
+			return nil, &ChoiceError{"data", t.Name + ": " + c.Problem}
+		}
+	}
+	inClasses, err := s.classFilter(choice.Classes)
+	if err != nil {
+		return nil, err
+	}
+	for row := range t.Rows {
+		switch {
+		case !inClasses(row):
+		case slices.ContainsFunc(checked, func(c *table.Column) bool { return math.IsNaN(c.At(row)) }):
+			s.Incomplete++
+		default:
+			s.Rows = append(s.Rows, row)
+		}
+	}
+	if s.Incomplete > 0 {
+		worst := slices.MaxFunc(checked, func(a, b *table.Column) int { return cmp.Compare(s.missing(a), s.missing(b)) })
+		message := fmt.Sprintf("%d of %d rows are left out for a missing value, most often in %s", s.Incomplete, s.Incomplete+len(s.Rows), worst.Name)
+		if s.Notes = append(s.Notes, message+"."); len(s.Rows) == 0 {
+			return nil, &ChoiceError{"ignore", message + "; ignore that column"}
+		}
+	}
+	for _, c := range used {
+		if c.Levels == nil {
+			s.Features = append(s.Features, Feature{c, -1})
+			continue
+		}
+		for _, level := range Distinct(c, s.Rows) {
+			s.Features = append(s.Features, Feature{c, level})
+		}
+	}
+	if len(s.Features) > table.MaxColumns {
+		return nil, &ChoiceError{"columns", fmt.Sprintf("the columns make %d features, and the limit is %d", len(s.Features), table.MaxColumns)}
+	}
+	return s, nil
+}
+
+func (s *Selection) missing(c *table.Column) (count int) {
+	for row := 0; row < s.Table.Rows && !c.IsByte(); row++ {
+		if math.IsNaN(c.At(row)) {
+			count++
+		}
+	}
+	return count
+}
+
+// Distinct returns the values that a column takes in the rows: numbers in ascending order, text alphabetically.
+func Distinct(c *table.Column, rows []int) []float64 {
+	var values []float64
+	seen := map[float64]bool{}
+	for _, row := range rows {
+		if value := c.At(row); !seen[value] && !math.IsNaN(value) {
+			seen[value], values = true, append(values, value)
+		}
+	}
+	slices.SortFunc(values, func(a, b float64) int {
+		if c.Levels != nil {
+			return strings.Compare(c.Format(a), c.Format(b))
+		}
+		return cmp.Compare(a, b)
+	})
+	return values
+}
+
+func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error) {
+	t, label := s.Table, s.Table.Find(table.Label)
+	named := map[*table.Column]string{}
+	for _, list := range []struct {
+		field string
+		names []string
+	}{{"columns", choice.Columns}, {"ignore", choice.Ignore}} {
+		for _, name := range list.names {
+			c, err := find(t, list.field, name)
+			if err != nil {
+				return nil, err
+			}
+			named[c] = list.field
+		}
+	}
+	var identifiers []*table.Column
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		switch {
+		case c == s.Target || c == label || named[c] == "ignore" || choice.Columns != nil && named[c] == "":
+		case i >= len(t.Columns)-t.Image.Pixels():
+			used = append(used, c)
+		case s.missing(c) == t.Rows:
+			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is empty.", c.Name))
+		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows):
+			identifiers = append(identifiers, c)
+		case len(c.Levels) > MaxLevels && c.Problem == "":
+			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is text with %d distinct values, and the limit is %d.", c.Name, len(c.Levels), MaxLevels))
+		default:
+			used = append(used, c)
+		}
+	}
+	if used == nil && len(identifiers) == 1 && identifiers[0].Levels == nil { // a series against its step number
+		return identifiers, nil
+	}
+	for _, c := range identifiers {
+		s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out as a row number or identifier. Name it in columns to use it.", c.Name))
+	}
+	if used == nil {
+		return nil, &ChoiceError{"columns", t.Name + " has no column left to use as a feature. " + strings.Join(s.Notes, " ")}
+	}
+	return used, nil
+}
+
+var identifierName = regexp.MustCompile(`^(?i:id|index|idx|uuid|row|rows?[ _.]?(id|names?|number|no)|no\.?|nr\.?|#|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)$|[a-z](Id|ID)$`)
+
+// isIdentifier goes by the name, or by values that count the rows, or by text that never repeats.
+func isIdentifier(c *table.Column, rows int) bool {
+	if identifierName.MatchString(c.Name) {
+		return true
+	}
+	if c.Levels != nil {
+		return len(c.Levels) == rows && rows >= 5 && rows <= MaxLevels && c.Problem == ""
+	}
+	// pandas and R leave their row numbers unnamed, and sampling or filtering shuffles them and leaves gaps.
+	seen, top := map[float64]bool{}, 0.0
+	for row := range rows {
+		value := c.At(row)
+		if seen[value] || value != math.Floor(value) || value < 0 {
+			return false
+		}
+		seen[value], top = true, max(top, value)
+	}
+	return rows >= 5 && top <= float64(rows) || c.RowNames
+}
+
+func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {
+	if classes == nil {
+		return func(int) bool { return true }, nil
+	}
+	c := cmp.Or(s.Table.Find(table.Label), s.Target)
+	if c == nil {
+		return nil, &ChoiceError{"classes", s.Table.Name + " has neither a label column nor a target to pick classes from"}
+	}
+	present, wanted := Distinct(c, Count(s.Table.Rows)), []float64{}
+	for _, class := range classes {
+		if wanted = append(wanted, c.Value(class)); !slices.Contains(present, c.Value(class)) {
+			var names []string
+			for _, value := range present[:min(len(present), 20)] {
+				names = append(names, c.Format(value))
+			}
+			return nil, &ChoiceError{"classes", fmt.Sprintf("column %s has no class %s; it has %s", c.Name, class, strings.Join(names, ", "))}
+		}
+	}
+	return func(row int) bool { return slices.Contains(wanted, c.At(row)) }, nil
+}
+
+// Count returns 0 to n-1.
+func Count(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}
+
+// Match returns the same features in another table, found by name, over its complete rows.
+func (s *Selection) Match(other *table.Table) (*Selection, error) {
+	m := &Selection{Table: other, raw: s.raw}
+	counterpart, err := s.counterparts(other)
+	if err != nil {
+		return nil, err
+	}
+	known := map[*table.Column][]float64{}
+	for _, f := range s.Features {
+		c, level := counterpart(f.Column), f.Level
+		switch {
+		case c == nil:
+			_, err := find(other, "predict", f.Column.Name)
+			return nil, err
+		case c.Levels != nil && level < 0:
+			return nil, &ChoiceError{"predict", other.Name + ": " + cmp.Or(c.Problem, "column "+c.Name+" holds text, and the model was fitted on numbers there")}
+		case level >= 0:
+			level = c.Value(f.Column.Format(level))
+			known[c] = append(known[c], level)
+		}
+		m.Features = append(m.Features, Feature{c, level})
+	}
+	unseen := 0
+	for row := range other.Rows {
+		if slices.ContainsFunc(m.Features, func(f Feature) bool { return math.IsNaN(f.Column.At(row)) }) {
+			m.Incomplete++
+			continue
+		}
+		m.Rows = append(m.Rows, row)
+		for c, levels := range known {
+			if !slices.Contains(levels, c.At(row)) {
+				unseen++
+				break
+			}
+		}
+	}
+	if m.Incomplete > 0 {
+		m.Notes = append(m.Notes, fmt.Sprintf("%d rows of %s have a missing value, and so no prediction.", m.Incomplete, other.Name))
+	}
+	if unseen > 0 {
+		m.Notes = append(m.Notes, fmt.Sprintf("%d rows of %s hold a category that the fit has not seen; it counts as none of the known ones.", unseen, other.Name))
+	}
+	return m, nil
+}
+
+// counterparts matches by name. Names made up from positions shift when the other file lacks the target, so there
+// it matches by position.
+func (s *Selection) counterparts(other *table.Table) (func(*table.Column) *table.Column, error) {
+	pairs, own := map[*table.Column]*table.Column{}, s.Table.Columns
+	if slices.ContainsFunc(s.Features, func(f Feature) bool { return !f.Column.Unnamed }) {
+		byName := map[string]*table.Column{}
+		for i := range other.Columns {
+			byName[other.Columns[i].Name] = &other.Columns[i]
+		}
+		return func(c *table.Column) *table.Column {
+			if same := byName[c.Name]; same != nil {
+				return same
+			}
+			return other.Find(c.Name)
+		}, nil
+	}
+	lacksTarget := len(other.Columns) == len(own)-1
+	if !lacksTarget && len(other.Columns) != len(own) {
+		return nil, &ChoiceError{"predict", fmt.Sprintf("the columns have no names to match, so %s needs %d of them, or %d without the target; it has %d", other.Name, len(own), len(own)-1, len(other.Columns))}
+	}
+	for i := range own {
+		if &own[i] != s.Target || !lacksTarget {
+			pairs[&own[i]] = &other.Columns[len(pairs)]
+		}
+	}
+	return func(c *table.Column) *table.Column { return pairs[c] }, nil
+}

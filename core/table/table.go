@@ -1,0 +1,191 @@
+// Package table reads data files into tables. It goes by content, not by name, and what is ambiguous gets a message
+// with the file, line and column instead of a guess.
+package table
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The limits, all checked before the memory is allocated.
+const (
+	MaxFileBytes     = 512 << 20
+	MaxUnpackedBytes = 768 << 20
+	MaxRows          = 5_000_000
+	MaxColumns       = 20_000
+	MaxNumbers       = 100_000_000 // cells, unless all are whole numbers from 0 to 255
+)
+
+// Label is the name of the class column that image sets and LIBSVM files come with.
+const Label = "label"
+
+// A Table is the content of a dataset. It is not changed once read.
+type Table struct {
+	Name    string
+	Format  string
+	Rows    int
+	Columns []Column
+	Image   Image
+	Notes   []string // what the reader skipped or interpreted
+
+	sparse    bool // LIBSVM: an absent column is zero
+	zeroBased bool
+}
+
+// Image is the shape of a row that is a picture, whose pixels are the table's last columns. It is zero otherwise.
+type Image struct {
+	Height, Width, Channels int
+	Planar                  bool // one whole channel after the other
+}
+
+// Pixels returns the number of columns that the picture takes.
+func (i Image) Pixels() int { return i.Height * i.Width * i.Channels }
+
+// A Column is a strided view of numbers, bytes or codes of text.
+type Column struct {
+	Name     string
+	Unnamed  bool     // the name was made up from the position
+	RowNames bool     // it comes first, with no name in a header that names the others
+	Levels   []string // of a text column, which At indexes; nil for numbers
+	Problem  string   // why the column can be trusted neither as numbers nor as categories
+
+	bytes  []byte
+	floats []float64
+	stride int
+}
+
+// At returns the value in a row. NaN is a missing one.
+func (c *Column) At(row int) float64 {
+	if c.bytes != nil {
+		return float64(c.bytes[row*c.stride])
+	}
+	return c.floats[row*c.stride]
+}
+
+// IsByte reports whether the column is stored as whole numbers from 0 to 255, of which none is missing.
+func (c *Column) IsByte() bool { return c.bytes != nil }
+
+// Text returns the value in a row as text, empty if it is missing.
+func (c *Column) Text(row int) string { return c.Format(c.At(row)) }
+
+// Format returns a value of this column as text.
+func (c *Column) Format(value float64) string {
+	switch {
+	case math.IsNaN(value):
+		return ""
+	case c.Levels != nil:
+		return c.Levels[int(value)]
+	case math.Abs(value) < 1e15 && math.Abs(value) > 1e-5:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	default:
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+}
+
+// Value is the inverse of Format. It forgives what reading forgives, and returns NaN for an unknown text.
+func (c *Column) Value(text string) float64 {
+	if c.Levels == nil {
+		if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
+			return value
+		}
+	}
+	for code, level := range c.Levels {
+		if level == text || levelKey(level) == levelKey(text) {
+			return float64(code)
+		}
+	}
+	return math.NaN()
+}
+
+// PixelBytes returns a row's pixels, or nil unless they are stored as bytes.
+func (t *Table) PixelBytes(row int) []byte {
+	n := t.Image.Pixels()
+	if n == 0 || !t.Columns[len(t.Columns)-n].IsByte() {
+		return nil
+	}
+	first := &t.Columns[len(t.Columns)-n]
+	return first.bytes[row*first.stride:][:n]
+}
+
+// Find returns the column with a name, or failing that the only one that differs from it in case, spacing or
+// punctuation alone. It returns nil if there is none.
+func (t *Table) Find(name string) *Column {
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return &t.Columns[i]
+		}
+	}
+	var found *Column
+	for i, key := 0, nameKey(name); i < len(t.Columns); i++ {
+		if nameKey(t.Columns[i].Name) == key {
+			if found != nil {
+				return nil
+			}
+			found = &t.Columns[i]
+		}
+	}
+	return found
+}
+
+var spacing = strings.NewReplacer(" ", "", "_", "")
+
+func nameKey(name string) string { return spacing.Replace(strings.ToLower(norm.NFKC.String(name))) }
+
+// Totals returns each column's count of missing values, and the sum of the others (NaN for text).
+func (t *Table) Totals() (missing, sums []float64) {
+	missing, sums = make([]float64, len(t.Columns)), make([]float64, len(t.Columns))
+	for from := 0; from < t.Rows; from += 64 { // a few rows at a time stay in the cache for all columns
+		for j := range t.Columns {
+			c := &t.Columns[j]
+			for row := from; row < min(from+64, t.Rows); row++ {
+				if value := c.At(row); math.IsNaN(value) {
+					missing[j]++
+				} else {
+					sums[j] += value
+				}
+			}
+		}
+	}
+	for j, c := range t.Columns {
+		if c.Levels != nil {
+			sums[j] = math.NaN()
+		}
+	}
+	return missing, sums
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// block makes the columns of a row-major block, which holds either bytes or floats, named x1, x2, ...
+func block(bytes []byte, floats []float64, cols, stride int) []Column {
+	columns := make([]Column, cols)
+	for j := range columns {
+		columns[j] = Column{Name: "x" + strconv.Itoa(j+1), Unnamed: true, stride: stride}
+		if bytes != nil {
+			columns[j].bytes = bytes[j:]
+		} else {
+			columns[j].floats = floats[j:]
+		}
+	}
+	return columns
+}
+
+func checkSize(rows, cols int, asBytes bool) error {
+	switch {
+	case rows == 0 || cols == 0:
+		return fmt.Errorf("there are no rows of data")
+	case rows > MaxRows:
+		return fmt.Errorf("there are %d rows, and the limit is %d", rows, MaxRows)
+	case cols > MaxColumns:
+		return fmt.Errorf("there are %d columns, and the limit is %d", cols, MaxColumns)
+	case rows*cols > MaxNumbers && !asBytes || rows*cols > MaxUnpackedBytes:
+		return fmt.Errorf("%d rows of %d columns are past the limit of %d numbers", rows, cols, MaxNumbers)
+	}
+	return nil
+}
