@@ -129,3 +129,14 @@ func SquaredDistances(a, b linalg.Matrix) linalg.Matrix {
 	NewDistances(b).Squared(squares, a, 0)
 	return squares
 }
+
+// Among returns the squared distances among the points, in the lower triangle of a matrix.
+func (d *Distances) Among() linalg.Matrix {
+	const band = 128
+	squares := linalg.New(d.points.Rows, d.points.Rows)
+	for from := 0; from < squares.Rows; from += band {
+		to := min(from+band, squares.Rows)
+		d.Squared(squares.View(from, 0, to-from, to), d.points.RowRange(from, to), 0)
+	}
+	return squares
+}

@@ -34,6 +34,9 @@ func newPreconditioner(ctx context.Context, s *Solver, sizes []int) (*preconditi
 	}
 	shift, gram, done := p.shift(s, n), linalg.New(p.u.Cols, p.u.Cols), 0
 	for _, size := range sizes {
+		if s.KnownGram != nil && p.u.Cols == s.Known.Cols {
+			gram, done = s.KnownGram(size), size
+		}
 		for ; done < size; done = min(done+2048, size) {
 			if err := ctx.Err(); err != nil {
 				return nil, err

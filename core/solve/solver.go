@@ -46,6 +46,8 @@ type Solver struct {
 	System
 	// Known optionally holds columns U, with a row for each point, such that K - U U' is positive semidefinite.
 	Known linalg.Matrix
+	// KnownGram optionally gives the lower triangle of U'U on a leading block, if the caller has it anyway.
+	KnownGram func(size int) linalg.Matrix
 	// Progress, if set, is told the fraction of the work that is done.
 	Progress func(fraction float64)
 	// Passes counts the products with K so far.
@@ -56,6 +58,7 @@ type Solver struct {
 	largest, mean float64 // diagonal entry, and entry
 	unit, single  bool
 	loaded        func() error
+	stopLoading   func()
 }
 
 // UncertifiedError reports that the blocks from some size on could not be solved to the accuracy asked for.
@@ -93,9 +96,10 @@ func Start(ctx context.Context, pool work.Pool, system System) *Solver {
 	return s
 }
 
-// Close waits for the workers to end what Start began.
+// Close stops the workers if they are still building tiles.
 func (s *Solver) Close() {
 	if s.loaded != nil {
+		s.stopLoading()
 		_ = s.loaded() // whoever needed the tiles has seen this error
 	}
 }
@@ -109,6 +113,10 @@ func (s *Solver) load(ctx context.Context, single bool) {
 	if s.unit && s.Ridge > 1e-5*s.largest {
 		spec.Tolerance = 1e-12 * s.largest
 	}
+	if s.stopLoading != nil {
+		s.stopLoading()
+	}
+	ctx, s.stopLoading = context.WithCancel(ctx)
 	var wait sync.WaitGroup
 	var singles []bool
 	var err error

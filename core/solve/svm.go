@@ -267,3 +267,13 @@ func CacheRows(n, bytes int, compute func(i int, row []float64)) func(i int) []f
 		return rows[i]
 	}
 }
+
+// Support returns the rows whose coefficient is not zero, and those coefficients.
+func (m Margin) Support() (rows []int, weights []float64) {
+	for i, c := range m.C {
+		if c != 0 {
+			rows, weights = append(rows, i), append(weights, c)
+		}
+	}
+	return rows, weights
+}

@@ -75,7 +75,7 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 		return Estimate{}, err
 	}
 	fitted := formula.Polynomial{}
-	for j, c := range linalg.LeastSquares(normal.View(0, 0, n, n), normal.Row(n)[:n]) {
+	for j, c := range linalg.LeastSquares(normal.View(0, 0, n, n), normal.View(n, 0, 1, n)).Data {
 		fitted.Add(terms[j], c)
 	}
 	feature, norm := space.Project(fitted, degree)

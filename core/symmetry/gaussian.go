@@ -55,7 +55,7 @@ func (g Gaussian) LogMultiplicity(degree int) float64 { return logBinomial(degre
 
 // Sample implements Space.
 func (g Gaussian) Sample(rng *rand.Rand, n int) linalg.Matrix {
-	x := normals(rng, n, g.dim)
+	x := Normals(rng, n, g.dim)
 	linalg.Scale(math.Sqrt(g.variance), x.Data)
 	return x
 }

@@ -73,7 +73,7 @@ func scaled(f Function, scale float64) Function {
 // Random implements Space.
 func (s Sphere) Random(rng *rand.Rand, degree int) Function {
 	for {
-		if f := s.Harmonic(degree, s.Sample(rng, randomTerms), normals(rng, 1, randomTerms).Data); f != nil {
+		if f := s.Harmonic(degree, s.Sample(rng, randomTerms), Normals(rng, 1, randomTerms).Data); f != nil {
 			return f
 		}
 	}

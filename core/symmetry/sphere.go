@@ -25,7 +25,7 @@ func (s Sphere) LogMultiplicity(degree int) float64 {
 
 // Sample implements Space.
 func (s Sphere) Sample(rng *rand.Rand, n int) linalg.Matrix {
-	x := normals(rng, n, s.Dim)
+	x := Normals(rng, n, s.Dim)
 	for i := range n {
 		linalg.Scale(1/linalg.Norm(x.Row(i)), x.Row(i))
 	}

@@ -120,7 +120,8 @@ func logAdd(a, b float64) float64 {
 	return a
 }
 
-func normals(rng *rand.Rand, rows, cols int) linalg.Matrix {
+// Normals draws a matrix of standard normal values.
+func Normals(rng *rand.Rand, rows, cols int) linalg.Matrix {
 	m := linalg.New(rows, cols)
 	for i := range m.Data {
 		m.Data[i] = rng.NormFloat64()

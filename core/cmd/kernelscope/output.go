@@ -1,0 +1,61 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/study"
+)
+
+func (o *options) write(stdout io.Writer, result *study.Result) (err error) {
+	switch table := result.Table(o.csv); {
+	case o.json:
+		_, err = stdout.Write(result.JSON())
+	case o.csv == "":
+		_, err = io.WriteString(stdout, result.Text())
+	case table.Name == "":
+		var names []string
+		for _, t := range result.Tables {
+			names = append(names, t.Name)
+		}
+		return fmt.Errorf("there is no table named %s; this result has: %s", o.csv, strings.Join(names, ", "))
+	default:
+		err = table.WriteCSV(stdout)
+	}
+	if err != nil || o.svg == "" {
+		return err
+	}
+	if o.figure < 1 || o.figure > len(result.Figures) {
+		return fmt.Errorf("there is no figure %d to write; this result has %d", o.figure, len(result.Figures))
+	}
+	var svg bytes.Buffer
+	if err := chart.Write(&svg, &result.Figures[o.figure-1]); err != nil {
+		return err
+	}
+	return os.WriteFile(o.svg, svg.Bytes(), 0o644)
+}
+
+// A bar shows progress on a terminal, and nothing in a pipe. Failing to draw it is no reason to stop.
+type bar struct{ *progressbar.ProgressBar }
+
+func newBar(stderr io.Writer) bar {
+	file, isFile := stderr.(*os.File)
+	return bar{progressbar.NewOptions(100,
+		progressbar.OptionSetWriter(stderr), progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false))}
+}
+
+func (b bar) show(stage string, fraction float64) {
+	b.Describe(study.Printable(stage))
+	_ = b.Set(min(99, max(0, int(100*fraction))))
+}
+
+func (b bar) clear() { _ = b.Clear() }
