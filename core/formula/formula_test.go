@@ -23,8 +23,8 @@ func TestValues(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"x9": "x9", "x0": "x0", "foo(x1)": "foo", "2 x1": "character 3", "x1 +": "cannot read", "sin(x1, x2)": "sin",
-		`"a"`: "only numbers", strings.Repeat("x1+", MaxLength): "limit",
+		"x9": "x9", "x0": "x0", "foo(x1)": "foo", "2 x1": "character 3", "x1 +": "ends too early", "sin(x1, x2)": "sin",
+		`"a"`: "character 1", "(1,5)": "comma", strings.Repeat("x1+", MaxLength): "limit",
 	} {
 		if _, err := Parse(text, 2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s: %v", text, err)

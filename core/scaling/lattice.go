@@ -4,9 +4,8 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
 )
 
 // A spectrum is a radial kernel's Fourier transform on the unit torus, up to a factor.
@@ -34,12 +33,17 @@ func tail(amplitude, power float64, dim, reach int) float64 {
 	if amplitude == 0 {
 		return 0
 	}
+	nodes, weights := linalg.Legendre16()
 	var face func(axes int, square float64) float64
 	face = func(axes int, square float64) float64 {
 		if axes == 0 {
 			return math.Pow(square, -power/2)
 		}
-		return 2 * quad.Fixed(func(u float64) float64 { return face(axes-1, square+u*u) }, 0, 1, 16, quad.Legendre{}, 0)
+		sum := 0.0
+		for i, u := range nodes {
+			sum += 2 * weights[i] * face(axes-1, square+u*u)
+		}
+		return sum
 	}
 	d := float64(dim)
 	return amplitude * 2 * d * face(dim-1, 1) * math.Pow(float64(reach)+0.5, d-power) / (power - d)

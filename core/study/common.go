@@ -160,7 +160,7 @@ func (r *run) kernel(dim int) (kernel.Kernel, error) {
 	case kernel.Polynomial:
 		k.Power, k.Gamma, k.Offset = r.int("power"), r.Float("gamma"), r.Float("offset")
 	case kernel.Series:
-		if k.Coefficients = r.floats("coefficients"); slices.Max(k.Coefficients) == 0 {
+		if k.Coefficients = r.Floats("coefficients"); slices.Max(k.Coefficients) == 0 {
 			return k, blame("coefficients", "coefficients are all 0, which is no kernel")
 		}
 	default:

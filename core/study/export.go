@@ -2,7 +2,6 @@ package study
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -41,9 +40,20 @@ func (p *Param) json(value string) string {
 	}
 }
 
+// quote writes a JSON string. encoding/json would add a tenth to the page's download for this alone.
 func quote(text string) string {
-	quoted, _ := json.Marshal(text) // a string always marshals
-	return string(quoted)
+	var quoted strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			quoted.WriteString(`\` + string(r))
+		case unicode.IsControl(r):
+			fmt.Fprintf(&quoted, `\u%04x`, r)
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }
 
 func jsonNumber(value float64) string {

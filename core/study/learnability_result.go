@@ -252,7 +252,7 @@ func (l *learner) summarise(f *feature, color int, n needs) {
 	case math.IsNaN(n.sharp):
 		l.Answer = fmt.Sprintf("%s of the %s feature takes more than these %s samples", share(level), f.name, total)
 		if !math.IsNaN(n.extrapolated) {
-			l.Answer += fmt.Sprintf(": %s at least, extrapolating from their averages", about(n.extrapolated))
+			l.Answer += fmt.Sprintf(": about %s at least, extrapolating from their averages", chart.Number(chart.Round(n.extrapolated, 3)))
 		}
 		l.Answer, l.Detail = l.Answer+".", judged+", and proved with no training."
 		l.notef("A bound on the %s feature stays below the level on all %s samples, so it gives no sample count.", f.name, total)

@@ -26,7 +26,7 @@ var playground = &Study{
 
 func runPlayground(r *run) error {
 	const edge, grid, draws = 3.0, 121, 4
-	values := r.floats("points")
+	values := r.Floats("points")
 	if len(values)%2 != 0 {
 		return blame("points", "points takes pairs x, y, and has %d numbers", len(values))
 	}

@@ -22,6 +22,10 @@ type Request struct {
 	Study   string
 	Given   map[string]string
 	Compare []string
+
+	// An embedded figure shows only these controls, and this figure of the result, counted from 1.
+	Controls []string
+	Figure   int
 }
 
 // ParseLink reads "STUDY?name=value&...", alone or as the fragment of a link.
@@ -46,6 +50,10 @@ func ParseLink(link string) (Request, error) {
 			return r, blame(key, "the link is damaged at %s=%.40s", key, escaped)
 		case key == Compare:
 			r.Compare = append(r.Compare, value)
+		case key == EmbedControls:
+			r.Controls = strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+		case key == EmbedFigure:
+			r.Figure, _ = strconv.Atoi(value) // anything else means the first
 		case key != "":
 			r.Given[key] = value
 		}
@@ -53,6 +61,12 @@ func ParseLink(link string) (Request, error) {
 	_, err := Find(r.Study)
 	return r, err
 }
+
+// Keys that an embedded figure's link has besides the study's parameters.
+const (
+	EmbedControls = "controls"
+	EmbedFigure   = "figure"
+)
 
 // Setting is a parameter with its value.
 type Setting struct{ Name, Value string }
@@ -213,7 +227,8 @@ func (v Values) names(name string) (names []string) {
 	return names
 }
 
-func (v Values) floats(name string) (values []float64) {
+// Floats returns a list of numbers.
+func (v Values) Floats(name string) (values []float64) {
 	for _, item := range v.names(name) {
 		value, _ := strconv.ParseFloat(item, 64) // checked
 		values = append(values, value)
@@ -223,7 +238,7 @@ func (v Values) floats(name string) (values []float64) {
 
 // ints returns a list of whole numbers, ascending and without repeats.
 func (v Values) ints(name string) (values []int) {
-	for _, value := range v.floats(name) {
+	for _, value := range v.Floats(name) {
 		values = append(values, int(value))
 	}
 	return slices.Compact(slices.Sorted(slices.Values(values)))

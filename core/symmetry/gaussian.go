@@ -4,8 +4,8 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/integrate/quad"
+	"slices"
+	"sync"
 
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -30,10 +30,15 @@ func gaussianRates(variance float64, k kernel.Kernel) (a, b, c float64) {
 	return a, b, math.Sqrt(a*a + 2*a*b)
 }
 
+// hermite48 integrates against exp(-x^2)/sqrt(pi).
+var hermite48 = sync.OnceValues(func() (nodes, weights []float64) {
+	return linalg.GaussRule(48, func(k float64) float64 { return math.Sqrt(k / 2) })
+})
+
 // NewGaussian returns the measure with the eigenfunctions of the kernel.
 func NewGaussian(dim int, variance float64, k kernel.Kernel) Gaussian {
 	a, _, c := gaussianRates(variance, k)
-	g := Gaussian{variance: variance, product: product{dim: dim, maxLevel: MaxDegree, nodes: make([]float64, 48), weights: make([]float64, 48)}}
+	g := Gaussian{variance: variance, product: product{dim: dim, maxLevel: MaxDegree}}
 	g.levels = func(x float64, out []float64) {
 		previous, current := 0.0, math.Pow(c/a, 0.25)*math.Exp(-(c-a)*x*x)
 		for n := range out {
@@ -42,10 +47,11 @@ func NewGaussian(dim int, variance float64, k kernel.Kernel) Gaussian {
 		}
 	}
 	// Measure times bell is exp(-(a + c) x^2), so this rule is exact for a polynomial times an eigenfunction.
-	quad.Hermite{}.FixedLocations(g.nodes, g.weights, math.Inf(-1), math.Inf(1))
+	nodes, weights := hermite48()
+	g.nodes, g.weights = slices.Clone(nodes), slices.Clone(weights)
 	for i := range g.nodes {
 		g.nodes[i] /= math.Sqrt(a + c)
-		g.weights[i] *= math.Sqrt(2*a/math.Pi/(a+c)) * math.Exp((c-a)*g.nodes[i]*g.nodes[i])
+		g.weights[i] *= math.Sqrt(2*a/(a+c)) * math.Exp((c-a)*g.nodes[i]*g.nodes[i])
 	}
 	return g
 }

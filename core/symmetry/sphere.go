@@ -3,9 +3,6 @@ package symmetry
 import (
 	"math"
 	"math/rand/v2"
-	"sync"
-
-	"gonum.org/v1/gonum/integrate/quad"
 
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -109,12 +106,6 @@ func (s Sphere) byParts(k kernel.Kernel, logEigenvalues []float64) {
 	}
 }
 
-var legendre16 = sync.OnceValues(func() (nodes, weights []float64) {
-	nodes, weights = make([]float64, 16), make([]float64, 16)
-	quad.Legendre{}.FixedLocations(nodes, weights, 0, 1)
-	return nodes, weights
-})
-
 // angles visits a quadrature rule for the angle between two random points, with weights that lack a common factor.
 func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight float64) bool) {
 	panels := max(16, math.Ceil(math.Sqrt(float64(s.Dim+2*maxDegree))))
@@ -133,7 +124,7 @@ func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight f
 		edges = append(edges, math.Pi-width/4, math.Pi-width/16, math.Pi-width/64)
 	}
 	edges = append(edges, math.Pi)
-	nodes, weights := legendre16()
+	nodes, weights := linalg.Legendre16()
 	return func(yield func(angle, weight float64) bool) {
 		for i, from := range edges[:len(edges)-1] {
 			for j, node := range nodes {

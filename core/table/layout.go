@@ -182,9 +182,10 @@ func findHeader(records []sampled, numeric []bool, choice string, separator byte
 		switch {
 		case r.isComment() && (!named || numbers > 0 || header >= 0):
 		case !named && header < 0 && (words > 0 || len(r.cells) < width || headerFollows(records[first+1:], numeric)):
+		case header >= 0 && header == first-1 && words > 0 && numbers == 0 && !named: // units of some columns
 		case choice == "no" || !named && (numbers > 0 || words == 0):
 			return first, header
-		case header < 0 && (words > 0 || allText || choice == "yes" || isCounting(records[first:])):
+		case header < 0 && (words > numbers || words > 0 && ascends(r) || allText || choice == "yes" || isCounting(records[first:])):
 			header = first
 		case header >= 0 && words > 1 && numbers == 0 || header >= 0 && words > 0 && numbers == 0 && first < 4 && width > 1 && words == r.filled():
 			if distinct(r.cells) > distinct(records[header].cells) || len(records[header].cells) != width || records[header].isComment() {
@@ -230,6 +231,17 @@ func isCounting(records []sampled) bool {
 	}
 	// Among small whole numbers, 0, 1, 2 is as likely to be data.
 	return len(records[0].cells) > 5 || records[0].cells[0] != "0" || strings.ContainsAny(strings.Join(records[1].cells, ""), ".,")
+}
+
+// ascends reports whether a record's numbers rise from left to right, as years or wavelengths in a header do.
+func ascends(r sampled) bool {
+	var values []float64
+	for _, cell := range r.cells {
+		if s := spell(cell); s.isNumber() {
+			values = append(values, s.byPoint)
+		}
+	}
+	return len(values) > 1 && slices.IsSorted(values) && (len(values) > 3 || values[1]-values[0] == 1)
 }
 
 func distinct(cells []string) int {
