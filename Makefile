@@ -1,0 +1,79 @@
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+PORT ?= 8080
+# A folder with the subfolders mnist or cifar10, to bundle with the site.
+DATASETS ?=
+# The browser for tests and benchmarks, and a Python with SciPy and scikit-learn for the benchmarks' peers.
+CHROME ?=
+PYTHON ?= python3
+export CHROME PYTHON
+
+VERSION := $(shell git describe --tags --always 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+COMMAND := ./core/cmd/kernelscope
+SITE := go run ./app/cmd/site
+NUMERICS := linalg kernel symmetry bound solve scaling formula table dataset model
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: build command site run test test-native test-wasm test-browser browser bench install release reference clean
+
+build: command site
+
+command:
+	go build -trimpath -ldflags "$(LDFLAGS) $(if $(DATASETS),-X 'main.datasets=$(abspath $(DATASETS))')" -o bin/ $(COMMAND)
+
+site:
+	$(SITE) -version $(VERSION) -datasets "$(DATASETS)"
+
+run: build
+	$(SITE) -serve $(PORT)
+
+test: test-native test-wasm test-browser
+
+test-native:
+	go test ./core/... ./app/...
+	GOEXPERIMENT= go test ./core/linalg ./core/kernel
+
+# The same numerical tests, compiled to wasm and run in the browser.
+test-wasm: browser
+	go build -o bin/ ./wasm/cmd/wasmexec
+	GOOS=js GOARCH=wasm go test -exec "$(CURDIR)/bin/wasmexec" $(addprefix ./core/,$(NUMERICS))
+
+test-browser: browser build
+	go test -count=1 ./wasm/browsertest
+
+browser:
+	@go run ./wasm/cmd/wasmexec -find >/dev/null 2>&1 || \
+	if [ "$$(id -u)" = 0 ] && [ -z "$(CHROME)" ] && command -v apt-get >/dev/null; then \
+		apt-get update && apt-get install -y chromium; \
+	else \
+		echo "The tests need Chrome or Chromium: install one (on Debian, apt-get install chromium), or set CHROME to its path." >&2; exit 1; \
+	fi
+
+bench: browser build
+	go run ./wasm/cmd/bench $(ROWS)
+
+install: command
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/kernelscope "$(DESTDIR)$(PREFIX)/bin/"
+
+release:
+	rm -rf bin/release
+	$(SITE) -version $(VERSION) -datasets "$(DATASETS)" -out bin/release/kernelscope-site
+	go build -o bin/ ./app/cmd/site
+	set -e; for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; folder=bin/release/kernelscope-$$GOOS-$$GOARCH; \
+		CGO_ENABLED=0 go build -trimpath -ldflags "$(LDFLAGS)" -o $$folder/ $(COMMAND); \
+		bin/site -licences $(COMMAND) > $$folder/LICENCES.txt; \
+		cp -R README.md CHANGELOG.md docs $$folder/; \
+	done
+	set -e; cd bin/release; for folder in kernelscope-*; do tar -czf $$folder.tar.gz $$folder; rm -r $$folder; done
+	@ls bin/release/*
+
+reference:
+	go test ./core/study -run TestReferenceIsCurrent -update
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/study"
+)
+
+func byteSize(bytes int) string {
+	if bytes < 1e6 {
+		return chart.Number(max(0.1, chart.Round(float64(bytes)/1e3, 2))) + " kB"
+	}
+	return chart.Number(chart.Round(float64(bytes)/1e6, 2)) + " MB"
+}
+
+func (p *Page) datasetRow(d Dataset) g.Node {
+	shown := len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == d.ID
+	remove := button("Delete", "delete", d.ID, h.Class("link"))
+	if p.shelf.deleting == d.ID {
+		remove = button("Delete for good", "delete", d.ID, h.Class("link danger"))
+	}
+	return h.Li(h.ID("dataset-"+d.ID), g.If(shown, h.Class("current")),
+		h.Input(h.Type("text"), h.Aria("label", "Name of the dataset "+d.Name), h.Value(d.Name), h.Data("draft", "name-"+d.ID), h.Data("commit", "rename"), h.Data("argument", d.ID)),
+		h.Span(h.Class("muted"), g.Text(strings.Join(d.Files, ", ")+" · "+byteSize(d.Bytes))),
+		h.Span(h.Class("actions"), h.A(h.Href(p.datasetLink("inspect", &d)), g.Text("Preview")), button("Export", "export", d.ID, h.Class("link")), remove))
+}
+
+// uses links the dataset on show, with the choices made so far, to the studies that take data.
+func uses(panel *panel) g.Node {
+	var links g.Group
+	for _, name := range []string{"fit", "learnability", "learning-curve", "spectrum", "copying"} {
+		s, _ := study.Find(name) // these exist
+		request := study.Request{Study: name, Given: map[string]string{}}
+		for param, value := range panel.request.Given {
+			if s.Param(param) != nil {
+				request.Given[param] = value
+			}
+		}
+		title := map[string]string{"learning-curve": "Learning curve", "copying": "Copying, as text"}[name]
+		if title == "" {
+			title = s.Title
+		}
+		links = append(links, h.A(h.Href("#/"+request.Link()), g.Text(title)))
+	}
+	return h.Nav(h.Class("presets"), h.ID("uses"), h.Aria("label", "Use this data"), h.Span(h.Class("muted"), g.Text("Use it in")), links)
+}
+
+func (p *Page) datasetsPage() g.Node {
+	shelf := h.Div(h.Class("shelf"), h.ID("shelf"),
+		h.H1(h.Class("sentence"), g.Text("Your datasets")),
+		h.P(h.Class("muted"), g.Text("CSV, TSV or space-separated text, xlsx, NPY, NPZ, IDX, CIFAR-10 or LIBSVM, gzipped or not. Drop features and labels together to make one dataset. Files stay in this browser.")),
+		filePicker("", "Drop files here, or pick them"),
+		p.fold("pasting", "Paste text instead", false, func() g.Node {
+			return h.Div(h.Textarea(h.Aria("label", "Pasted table"), h.Data("draft", "pasted"), h.Rows("6"), h.Placeholder("Copy cells from a spreadsheet, and paste them here"), g.Text(p.drafts["pasted"])),
+				h.P(button("Add as a dataset", "paste", "", h.Class("button"))))
+		}),
+		h.Ul(h.Class("datasets"), h.ID("datasets"), g.Map(p.shelf.datasets, p.datasetRow)),
+		g.If(p.shelf.safety != "", h.P(h.Class("muted"), h.ID("safety"), g.Text(p.shelf.safety))),
+		g.If(len(p.panels) == 0, h.P(h.Class("muted"), h.ID("bundled"), g.Text("No file at hand? Preview the bundled "), h.A(h.Href("#/inspect?data=fashion-mnist-10&preview=true"), g.Text("Fashion-MNIST")), g.Text("."))))
+	if len(p.panels) == 0 {
+		return h.Main(h.Class("library"), h.ID("library"), shelf)
+	}
+	panel := p.panels[0]
+	return h.Main(h.Class("library"), h.ID("library"), shelf,
+		h.Div(panel.attributes("study"), h.Div(h.Class("output"), h.ID("output"), uses(panel), p.output(panel, h.H2)), p.form(panel)))
+}

@@ -1,0 +1,249 @@
+package app
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/study"
+)
+
+// sliderStops lists the round values that a slider steps through.
+func sliderStops(param *study.Param) (stops []float64) {
+	low, high, whole := param.Slider[0], param.Slider[1], param.Kind == study.Integer
+	if !param.Log {
+		step := math.Pow(10, math.Floor(math.Log10((high-low)/15)))
+		if (high-low)/step > 60 {
+			step *= 5
+		}
+		if whole {
+			step = max(step, 1)
+		}
+		for value := low; value < high+step/2; value = chart.Round((math.Floor(value/step+1e-9)+1)*step, 6) {
+			stops = append(stops, value)
+		}
+		return stops
+	}
+	for value := low; whole && value < 20; value++ {
+		stops = append(stops, value)
+	}
+	for decade := math.Floor(math.Log10(low)); decade <= math.Log10(high); decade++ {
+		for _, lead := range []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8} {
+			if value := chart.Round(lead*math.Pow(10, decade), 2); value >= low && value < high && (!whole || value >= 20) {
+				stops = append(stops, value)
+			}
+		}
+	}
+	return append(stops, high)
+}
+
+// A control is one parameter of one panel.
+type control struct {
+	*study.Param
+	page   *Page
+	panel  *panel
+	values study.Values
+}
+
+func (c control) id(part string) string {
+	return part + "-" + strconv.Itoa(c.panel.index) + "-" + c.Name
+}
+
+// typed is what the field shows: the user's own text, right or wrong, or else the default.
+func (c control) typed() string { return cmp.Or(c.panel.request.Given[c.Name], c.values.Text(c.Name)) }
+
+// resolved is the value that the study picked for an automatic parameter.
+func (c control) resolved() string {
+	if c.panel.result == nil || !c.panel.fresh && c.panel.request.Given[c.Name] != "" {
+		return ""
+	}
+	return c.panel.result.Request().Given[c.Name]
+}
+
+func (c control) autoText() string {
+	switch value := c.resolved(); {
+	case c.Auto == "":
+		return ""
+	case value == "":
+		return "auto"
+	default:
+		return "auto (" + value + ")"
+	}
+}
+
+func (c control) field(kind string) g.Node {
+	wrong := c.panel.blamed() == c.Name
+	described := c.id("help")
+	if wrong {
+		described = c.id("error") + " " + described
+	}
+	return g.Group{
+		h.ID(c.id(kind)), h.Name(c.Name), h.Data("edit", kind), h.Data("revision", strconv.Itoa(c.page.revision)),
+		h.Aria("describedby", described), g.If(wrong, h.Aria("invalid", "true")),
+	}
+}
+
+func (c control) text(more ...g.Node) g.Node {
+	return h.Input(h.Type("text"), c.field("text"), h.Value(c.typed()), h.Placeholder(c.autoText()), h.AutoComplete("off"),
+		g.Attr("spellcheck", "false"), g.Attr("autocapitalize", "off"), g.Group(more))
+}
+
+func (c control) choice(options []study.Option, selected string) g.Node {
+	if !slices.ContainsFunc(options, func(o study.Option) bool { return o.Value == selected }) {
+		options = append(slices.Clone(options), study.Option{Value: selected, Label: selected})
+	}
+	return h.Select(c.field("select"), h.Data("value", selected), g.Map(options, func(o study.Option) g.Node {
+		return h.Option(h.Value(o.Value), g.If(o.Value == selected, h.Selected()), g.Text(o.Label))
+	}))
+}
+
+func (c control) slider() g.Node {
+	stops, nearest := sliderStops(c.Param), 0
+	value, _ := strconv.ParseFloat(cmp.Or(c.typed(), c.resolved()), 64)
+	for i, stop := range stops {
+		if math.Abs(stop-value) < math.Abs(stops[nearest]-value) {
+			nearest = i
+		}
+	}
+	return h.Input(h.Type("range"), c.field("slider"), h.Min("0"), h.Max(strconv.Itoa(len(stops)-1)), h.Value(strconv.Itoa(nearest)),
+		h.Aria("label", c.Label+", slider"), h.Aria("valuetext", chart.Number(value)))
+}
+
+func (c control) sources() g.Node {
+	options, selected := slices.Clone(c.Choices), c.typed()
+	for _, name := range c.page.Datasets {
+		if slices.ContainsFunc(options, func(o study.Option) bool { return o.Value == "fashion-mnist" }) {
+			options = append(options, study.Option{Value: name, Label: study.Optional[name].Title})
+		}
+	}
+	for _, d := range c.page.shelf.datasets {
+		if options = append(options, study.Option{Value: storedPrefix + d.ID, Label: d.Name}); d.ID == c.panel.request.Given[checksumOf(c.Name)] {
+			selected = storedPrefix + d.ID
+		}
+	}
+	if optional, is := study.Optional[selected]; is && !slices.Contains(c.page.Datasets, selected) {
+		options = append(options, study.Option{Value: selected, Label: optional.Title})
+	}
+	return c.choice(options, selected)
+}
+
+func filePicker(param, label string) g.Node {
+	return h.Label(h.Class("drop"), h.Data("drop", param), h.Input(h.Type("file"), h.Multiple(), h.Data("import", param)), h.Span(g.Text(label)))
+}
+
+// inputs returns the input beside the label and its kind, and what goes below.
+func (c control) inputs() (kind string, beside, below g.Node) {
+	stored := c.page.dataset(c.panel.request.Given["checksum"])
+	switch {
+	case c.Kind == study.Flag:
+		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
+	case c.Kind == study.Data && c.Name == "data":
+		return "select", c.sources(), filePicker(c.Name, "Drop your own file")
+	case c.Kind == study.Data:
+		return "select", c.sources(), filePicker(c.Name, "Drop a file to predict for")
+	case c.Kind == study.Choice && c.Auto != "":
+		return "select", c.choice(append([]study.Option{{Label: c.autoText()}}, c.Choices...), c.typed()), nil
+	case c.Kind == study.Choice:
+		return "select", c.choice(c.Choices, c.typed()), nil
+	case c.Choices != nil: // the last choice is an example of free text
+		last := len(c.Choices) - 1
+		if slices.ContainsFunc(c.Choices[:last], func(o study.Option) bool { return o.Value == c.typed() }) && c.panel.typing != c.Name {
+			return "select", c.choice(c.Choices, c.typed()), nil
+		}
+		return "select", c.choice(c.Choices, c.Choices[last].Value), c.text(h.Aria("label", c.Choices[last].Label), h.Class("formula"))
+	case c.Name == "target" && stored != nil && stored.Columns != nil:
+		options := []study.Option{{Label: c.autoText()}}
+		for _, column := range stored.Columns {
+			options = append(options, study.Option{Value: column, Label: column})
+		}
+		return "select", c.choice(options, c.typed()), nil
+	case c.Slider[1] > 0:
+		return "text", c.text(h.Class("number")), c.slider()
+	case c.Name == "seed":
+		return "text", g.Group{button("Next", "reseed", "", h.Class("link"), h.Aria("label", "Next seed")), c.text(h.Class("number"))}, nil
+	default:
+		return "text", c.text(), nil
+	}
+}
+
+// tip is a plain explanation that shows on hover or focus.
+func tip(id, label, help string) g.Node {
+	return g.Group{
+		h.Button(h.Type("button"), h.Class("ask"), h.Aria("label", "About "+label), h.Aria("describedby", id), g.Text("?")),
+		h.Span(h.ID(id), h.Class("tip"), h.Role("tooltip"), g.Text(help)),
+	}
+}
+
+func (c control) view() g.Node {
+	kind, beside, below := c.inputs()
+	help := c.Help
+	if c.Auto != "" {
+		help += " Left empty: " + c.Auto + "."
+	}
+	return h.Div(h.Class("control"), h.ID(c.id("control")),
+		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id(kind)), g.Text(c.Label)), tip(c.id("help"), c.Label, help)),
+			h.Span(h.Class("value"), g.If(c.Auto != "" && kind == "text" && c.typed() != "", button("auto", "reset", c.Name, h.Class("link"), h.ID(c.id("auto")), h.Aria("label", "Set "+c.Label+" automatically"))), beside)),
+		below, c.problem())
+}
+
+func (c control) problem() g.Node {
+	if c.panel.blamed() != c.Name {
+		return nil
+	}
+	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.panel.err.Error()))
+}
+
+// controls returns those that apply and that keep accepts. One that is at fault is shown even if it does not apply.
+func (p *Page) controls(panel *panel, keep func(*study.Param) bool) (controls []control) {
+	values := panel.values()
+	for i := range panel.study.Params {
+		if param := &panel.study.Params[i]; param.Label != "" && keep(param) && (values.Applies(param) || panel.blamed() == param.Name) {
+			controls = append(controls, control{param, p, panel, values})
+		}
+	}
+	return controls
+}
+
+func grouped(prefix string, controls []control) (nodes g.Group) {
+	var names []string
+	for _, c := range controls {
+		if !slices.Contains(names, c.Group) {
+			names = append(names, c.Group)
+		}
+	}
+	for _, name := range names {
+		members := slices.DeleteFunc(slices.Clone(controls), func(c control) bool { return c.Group != name })
+		nodes = append(nodes, h.FieldSet(h.ID(prefix+name), h.Legend(g.Text(name)), g.Map(members, control.view)))
+	}
+	return nodes
+}
+
+// fold is a disclosure whose content is built only while it is open.
+func (p *Page) fold(id, title string, forced bool, content func() g.Node) g.Node {
+	open := p.open[id] || forced
+	return h.Details(h.ID(id), g.If(open, g.Attr("open")), h.Summary(g.Text(title)), g.Iff(open, content))
+}
+
+func (p *Page) form(panel *panel) g.Node {
+	// On the Datasets page the import choices are the point, so none is folded away.
+	isFolded := func(param *study.Param) bool { return param.More && p.view != datasetsView }
+	folded := p.controls(panel, isFolded)
+	compare := control{&study.Param{Name: study.Compare}, p, panel, panel.values()}
+	atFault := panel.blamed() == study.Compare || slices.ContainsFunc(folded, func(c control) bool { return c.Name == panel.blamed() })
+	return h.Aside(h.Class("settings"), h.Aria("label", "Settings"),
+		grouped("group-", p.controls(panel, func(param *study.Param) bool {
+			return !isFolded(param) && (param.Name != "data" || p.view != datasetsView)
+		})),
+		g.If(p.view != datasetsView, p.fold("more", "More settings", atFault, func() g.Node {
+			return h.Div(grouped("more-", folded), h.FieldSet(h.ID("comparison"), h.Legend(g.Text("Compare")), h.Div(h.Class("control"),
+				h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(compare.id("text")), g.Text("One series to a line")), tip(compare.id("help"), "compare", study.CompareHelp))),
+				h.Textarea(compare.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))),
+				compare.problem())))
+		})))
+}

@@ -1,0 +1,55 @@
+package app
+
+import (
+	"html"
+	"regexp"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kernelscope/core/study"
+)
+
+// liveFigure is how a fenced block of the language "figure" comes out of Markdown. It holds a link.
+var liveFigure = regexp.MustCompile(`<pre><code class="language-figure">([^<]*)</code></pre>`)
+
+// A lesson is prose with a live figure between each two pieces.
+type lesson struct{ prose, figures []string }
+
+func splitLesson(content string) (l lesson) {
+	for _, match := range liveFigure.FindAllStringSubmatch(content, -1) {
+		l.figures = append(l.figures, strings.TrimSpace(html.UnescapeString(match[1])))
+	}
+	l.prose = liveFigure.Split(content, -1)
+	return l
+}
+
+func (p *Page) lessonKey() string {
+	if p.lesson == "" && len(p.Lessons) > 0 {
+		return "lessons/" + p.Lessons[0].Value
+	}
+	return "lessons/" + p.lesson
+}
+
+func (p *Page) lessonPage() g.Node {
+	content, found := p.Prose[p.lessonKey()]
+	if !found {
+		content = "<h1>There is no such lesson.</h1>"
+	}
+	var body, contents g.Group
+	for i, prose := range splitLesson(content).prose {
+		if body = append(body, h.Div(h.Class("prose"), g.Raw(prose))); i < len(p.panels) {
+			body = append(body, p.compact(p.panels[i]))
+		}
+	}
+	var previous study.Option
+	for _, l := range p.Lessons {
+		contents = append(contents, h.Li(tab("#/lessons/"+l.Value, l.Label, "lessons/"+l.Value == p.lessonKey())))
+		if "lessons/"+previous.Value == p.lessonKey() {
+			body = append(body, h.P(h.A(h.Class("button"), h.Href("#/lessons/"+l.Value), g.Text("Next: "+l.Label))))
+		}
+		previous = l
+	}
+	return h.Main(h.Class("lesson"), h.ID(strings.ReplaceAll(p.lessonKey(), "/", "-")), h.Article(h.ID("output"), body), h.Nav(h.Class("contents"), h.Aria("label", "Lessons"), h.Ol(contents)))
+}

@@ -1,0 +1,199 @@
+// Package app is the page: its state, how that changes, and the HTML for it. It knows no browser, so it is tested
+// natively; package main in wasm connects it to one.
+package app
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/study"
+)
+
+// A Host does what only a browser can. Its methods may block, and are called outside the page's loop.
+type Host interface {
+	// Run is study.Session.Run in a worker.
+	Run(ctx context.Context, request study.Request, observer study.Observer) (*study.Result, error)
+	// Release gives the workers back. The next Run starts new ones.
+	Release()
+	// SetAddress shows a fragment in the address bar, as a new step of the history or in place of the last.
+	SetAddress(fragment string, push bool)
+	Copy(text string) error
+	Save(name, mediaType string, data []byte)
+	SavePNG(name string, figure *chart.Figure) error
+	Upgrade()
+	Shelf
+}
+
+// A Site is what one build of the page comes with.
+type Site struct {
+	Version  string
+	Address  string            // of the page, without a fragment
+	Download string            // of the single file; empty in that file
+	Datasets []string          // names of the optional datasets that are bundled
+	Prose    map[string]string // HTML, by a study's name or "lessons/NAME"
+	Lessons  []study.Option    // names and titles, in order
+}
+
+type view int
+
+const (
+	studyView view = iota
+	embedView
+	lessonView
+	datasetsView
+)
+
+// A Page is the whole state. All access to it goes through Post.
+type Page struct {
+	Site
+	Width   float64 // of a figure
+	Offline string  // what the service worker has achieved
+	Upgrade bool    // a new release is waiting
+
+	host   Host
+	events chan func()
+
+	view     view
+	lesson   string
+	panels   []*panel
+	badLink  string
+	open     map[string]bool // folds, by id
+	drafts   map[string]string
+	revision int // changes when values change other than by typing, so that even a focused field follows
+	lastEdit struct {
+		name string
+		at   time.Time
+	}
+	shelf shelfState
+	queue queue
+}
+
+// New returns a page that shows nothing yet.
+func New(site Site, host Host) *Page {
+	return &Page{Site: site, Width: 900, host: host, events: make(chan func(), 4096), open: map[string]bool{}, drafts: map[string]string{}}
+}
+
+// Post queues a change of the page. It is safe from any goroutine.
+func (p *Page) Post(change func()) { p.events <- change }
+
+// Loop applies the changes, and calls draw after each batch, until ctx ends.
+func (p *Page) Loop(ctx context.Context, draw func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case change := <-p.events:
+			for change(); len(p.events) > 0; {
+				(<-p.events)()
+			}
+			p.schedule(ctx)
+			draw()
+		}
+	}
+}
+
+// Navigate shows what the fragment of an address names.
+func (p *Page) Navigate(fragment string) {
+	path, _, _ := strings.Cut(strings.TrimLeft(fragment, "#/"), "?")
+	before := p.panels
+	p.view, p.lesson, p.panels, p.badLink, p.lastEdit.name = studyView, "", nil, "", ""
+	p.revision++
+	switch first, rest, _ := strings.Cut(path, "/"); first {
+	case "lessons":
+		p.view, p.lesson = lessonView, rest
+		for _, link := range splitLesson(p.Prose[p.lessonKey()]).figures {
+			if request, err := study.ParseLink(link); err == nil {
+				p.addPanel(request, false)
+			}
+		}
+	case "datasets":
+		p.view = datasetsView
+	default:
+		request, err := study.ParseLink("#" + strings.TrimLeft(fragment, "#"))
+		if err != nil {
+			p.badLink = err.Error()
+			return
+		}
+		if request.Study == "inspect" {
+			p.view = datasetsView
+		}
+		if first == "embed" {
+			p.view = embedView
+		}
+		if panel := p.addPanel(request, p.view != embedView); len(before) == 1 && before[0].request.Study == request.Study {
+			panel.result = before[0].result // shown dimmed, until the new one comes
+		}
+	}
+}
+
+// Title returns the document's title.
+func (p *Page) Title() string {
+	for _, lesson := range p.Lessons {
+		if p.view == lessonView && "lessons/"+lesson.Value == p.lessonKey() {
+			return lesson.Label + " · Kernelscope"
+		}
+	}
+	switch {
+	case p.view == datasetsView:
+		return "Datasets · Kernelscope"
+	case len(p.panels) == 1:
+		return p.panels[0].study.Title + " · Kernelscope"
+	}
+	return "Kernelscope"
+}
+
+// Place identifies what is shown, apart from its settings. When it changes, the page starts at the top.
+func (p *Page) Place() string { return p.Title() + p.lesson }
+
+// Embedded reports whether the page is a figure inside another.
+func (p *Page) Embedded() bool { return p.view == embedView }
+
+// Settled reports whether every visible figure is finished.
+func (p *Page) Settled() bool { return p.queue.active == nil && p.nextPanel() == nil }
+
+// Toggle records that a fold was opened or closed.
+func (p *Page) Toggle(id string, open bool) { p.open[id] = open }
+
+// Draft records the text of a field that a button will read.
+func (p *Page) Draft(name, text string) { p.drafts[name] = text }
+
+// openLink follows any link to Kernelscope, whichever copy it was made in.
+func (p *Page) openLink() {
+	link := strings.TrimSpace(p.drafts["link"])
+	if _, source, isSnippet := strings.Cut(link, `src="`); isSnippet {
+		link, _, _ = strings.Cut(source, `"`)
+	}
+	if _, fragment, found := strings.Cut(link, "#"); found {
+		link = fragment
+	} else if strings.Contains(link, "://") {
+		link = ""
+	}
+	fragment := "#/" + strings.TrimPrefix(strings.TrimLeft(link, "/"), "embed/")
+	p.drafts["link"], p.drafts["opening"] = "", ""
+	p.host.SetAddress(fragment, true)
+	p.Navigate(fragment)
+}
+
+// Act handles a button.
+func (p *Page) Act(action string, panelIndex int, argument string) {
+	switch action {
+	case "show":
+		if p.drafts[argument] == "" {
+			p.drafts[argument] = "shown"
+		} else {
+			p.drafts[argument] = ""
+		}
+	case "open-link":
+		p.openLink()
+	case "upgrade":
+		go p.host.Upgrade()
+	case "paste", "rename", "export", "delete", "dismiss":
+		p.actOnShelf(action, argument)
+	default:
+		if panel := p.panel(panelIndex); panel != nil {
+			p.actOnPanel(panel, action, argument)
+		}
+	}
+}

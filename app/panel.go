@@ -1,0 +1,157 @@
+package app
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kernelscope/core/study"
+)
+
+// A panel is one live figure with its controls. A study's page has one, and a lesson several.
+type panel struct {
+	index   int
+	study   *study.Study
+	request study.Request
+	visible bool
+	asked   bool // the user has asked for this, so it may take long
+	wanted  bool // the request has not been started
+
+	result   *study.Result
+	fresh    bool // the result is of the request as it stands
+	running  bool
+	stopped  bool
+	err      error
+	stage    string
+	fraction float64
+
+	typing  string   // the parameter whose text field must stay, whatever it holds
+	sharing string   // which text the share box shows
+	copied  string   // the outcome of copying it
+	picked  []string // the controls that an embed will show
+	figures figureState
+}
+
+func (p *Page) addPanel(request study.Request, visible bool) *panel {
+	s, _ := study.Find(request.Study) // ParseLink has found it
+	added := &panel{index: len(p.panels), study: s, visible: visible}
+	added.setRequest(request)
+	p.panels = append(p.panels, added)
+	return added
+}
+
+func (p *Page) panel(index int) *panel {
+	if index < 0 || index >= len(p.panels) {
+		return nil
+	}
+	return p.panels[index]
+}
+
+// setRequest checks what can be checked at once, and leaves the rest to a worker.
+func (panel *panel) setRequest(request study.Request) {
+	panel.request, panel.fresh, panel.stopped, panel.copied = request, false, false, ""
+	_, panel.err = request.Values()
+	panel.wanted = panel.err == nil
+}
+
+func (panel *panel) values() study.Values {
+	values, _ := panel.request.Values() // what is at fault keeps its default, and panel.err reports it
+	return values
+}
+
+// blamed returns the parameter that the panel's error is about, if any.
+func (panel *panel) blamed() string {
+	var bad *study.ParamError
+	var missing *study.MissingError
+	switch {
+	case errors.As(panel.err, &bad):
+		return bad.Param
+	case errors.As(panel.err, &missing):
+		return missing.Param
+	}
+	return ""
+}
+
+// Reveal starts a panel that has scrolled into view.
+func (p *Page) Reveal(index int) {
+	if panel := p.panel(index); panel != nil {
+		panel.visible = true
+	}
+}
+
+// Edit handles a control. kind tells apart the controls of one parameter.
+func (p *Page) Edit(index int, kind, name, value string) {
+	panel := p.panel(index)
+	if panel == nil {
+		return
+	}
+	param, request := panel.study.Param(name), panel.request
+	switch {
+	case kind == "pick":
+		if panel.picked = slices.DeleteFunc(panel.picked, func(picked string) bool { return picked == name }); value != "" {
+			panel.picked = append(panel.picked, name)
+		}
+		return
+	case kind == "slider" && param != nil:
+		stops := sliderStops(param)
+		at, _ := strconv.Atoi(value)
+		request = request.With(name, strconv.FormatFloat(stops[min(max(at, 0), len(stops)-1)], 'g', -1, 64))
+	case kind == "select" && param != nil && param.Kind == study.Data:
+		request = p.withDataset(request, name, value)
+	default:
+		request = request.With(name, value)
+	}
+	if panel.typing = ""; kind == "text" {
+		panel.typing = name
+	}
+	p.change(panel, name, request)
+}
+
+// change makes a request the panel's, and one step of the history unless it continues the last change.
+func (p *Page) change(panel *panel, name string, request study.Request) {
+	if request.Link() == panel.request.Link() && panel.err == nil {
+		return
+	}
+	panel.asked = true
+	panel.setRequest(request)
+	if p.view == lessonView || p.view == embedView {
+		return
+	}
+	p.host.SetAddress("#/"+request.Link(), name != p.lastEdit.name || time.Since(p.lastEdit.at) > time.Second)
+	p.lastEdit.name, p.lastEdit.at = name, time.Now()
+}
+
+func (p *Page) actOnPanel(panel *panel, action, argument string) {
+	switch action {
+	case "stop":
+		panel.wanted, panel.stopped = false, true
+	case "start":
+		panel.asked = true
+		panel.setRequest(panel.request)
+	case "reset":
+		p.revision++
+		p.change(panel, "", panel.request.With(argument, ""))
+	case "reseed":
+		p.revision++
+		p.change(panel, "", panel.request.With("seed", strconv.Itoa(int(panel.values().Float("seed"))+1)))
+	case "share":
+		if panel.copied = ""; panel.sharing == argument {
+			argument = ""
+		}
+		panel.sharing = argument
+	case "copy":
+		text := p.shareText(panel)
+		go func() {
+			outcome := "Copied."
+			if p.host.Copy(text) != nil {
+				outcome = "This browser does not let the page copy. Select the text and copy it yourself."
+			}
+			p.Post(func() { panel.copied = outcome })
+		}()
+	case "save":
+		format, which, _ := strings.Cut(argument, ":")
+		p.save(panel, format, which)
+	}
+}

@@ -1,0 +1,152 @@
+package app
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/study"
+)
+
+// state names a panel's condition, for the style sheet and for scripts.
+func (panel *panel) state() string {
+	switch {
+	case panel.err != nil:
+		return "failed"
+	case panel.stopped:
+		return "stopped"
+	case !panel.fresh:
+		return "stale"
+	case panel.running:
+		return "running"
+	}
+	return "done"
+}
+
+func (panel *panel) attributes(class string) g.Node {
+	return g.Group{h.Class(class), h.ID("panel-" + strconv.Itoa(panel.index)), h.Data("panel", strconv.Itoa(panel.index)), h.Data("state", panel.state())}
+}
+
+// status is the line that says what is going on, and offers what can be done about it.
+func (p *Page) status(panel *panel) g.Node {
+	var long *study.LongRunError
+	var missing *study.MissingError
+	var bad *study.ParamError
+	alert := func(text string, more ...g.Node) g.Node {
+		return h.Div(h.Class("alert"), h.ID("alert"), h.Role("alert"), h.P(g.Text(text)), g.Group(more))
+	}
+	switch {
+	case errors.As(panel.err, &long):
+		return alert(long.Error(), button("Start it", "start", "", h.Class("button")))
+	case errors.As(panel.err, &missing):
+		return alert(missing.Reason, filePicker(missing.Param, "Drop or pick "+missing.Name))
+	case errors.As(panel.err, &bad) && panel.request.Given[bad.Param] != "":
+		return alert(bad.Message, button("Reset "+bad.Param, "reset", bad.Param, h.Class("button")))
+	case bad != nil:
+		return alert(bad.Message)
+	case panel.err != nil:
+		return alert(panel.err.Error(), button("Try again", "start", "", h.Class("button")))
+	case panel.stopped:
+		return h.Div(h.Class("status"), h.ID("status"), h.Span(g.Text("Stopped before the end.")), button("Start again", "start", "", h.Class("link")))
+	case panel.running || panel.wanted:
+		return h.Div(h.Class("status busy"), h.ID("status"), h.Progress(h.Value(fmt.Sprintf("%.2f", panel.fraction)), h.Aria("label", "Progress")),
+			h.Span(g.Text(cmp.Or(panel.stage, "Starting"))), button("Stop", "stop", "", h.Class("link")))
+	}
+	return h.Div(h.Class("status"), h.ID("status"))
+}
+
+func (p *Page) answer(panel *panel, heading func(...g.Node) g.Node) g.Node {
+	answer, detail := panel.study.Title, panel.study.About
+	if panel.result != nil {
+		answer, detail = panel.result.Answer, panel.result.Detail
+	}
+	return h.Div(h.Class("answer"), h.Aria("live", "polite"), h.Aria("busy", strconv.FormatBool(panel.running)), heading(h.Class("sentence"), g.Text(answer)), h.P(h.Class("muted"), g.Text(detail)))
+}
+
+func summary(panel *panel) g.Node {
+	s := panel.result.Summary
+	if len(s.Rows) == 0 {
+		return nil
+	}
+	var head g.Group
+	for i, term := range s.Head {
+		head = append(head, h.Th(g.Attr("scope", "col"), h.Span(h.Class("term"), g.Text(term.Label), tip(fmt.Sprintf("term-%d-%d", panel.index, i), term.Label, term.Help))))
+	}
+	return h.Div(h.Class("summary"), h.ID("summary"), scroller("The numbers", h.Table(h.THead(h.Tr(head)), h.TBody(g.Map(s.Rows, func(row study.SummaryRow) g.Node {
+		cells := append(row.Cells[1:len(row.Cells):len(row.Cells)], make([]string, max(0, len(s.Head)-len(row.Cells)))...)
+		return h.Tr(h.Th(g.Attr("scope", "row"), h.Class(chart.ColorClass(row.Color)), g.Text(row.Cells[0])), g.Map(cells, func(cell string) g.Node { return h.Td(g.Text(cell)) }))
+	})))))
+}
+
+func steps(result *study.Result) g.Node {
+	return g.If(len(result.Steps) > 0, h.Ol(h.Class("steps"), h.ID("steps"), g.Map(result.Steps, func(step study.Step) g.Node {
+		return h.Li(h.P(h.Strong(g.Text(step.Title+". ")), g.Text(step.Text)), h.P(h.Class("equation"), g.Text(step.Formula)))
+	})))
+}
+
+func notes(result *study.Result) g.Node {
+	return g.If(len(result.Notes) > 0 && result.Notes[0] != result.Detail, h.Ul(h.Class("notes"), h.ID("notes"), g.Map(result.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
+}
+
+func preview(result *study.Result) g.Node {
+	switch {
+	case result.Pictures != nil:
+		return h.Img(h.Class("pictures"), h.ID("preview"), h.Alt("The first pictures of the dataset"), h.Src("data:image/bmp;base64,"+base64.StdEncoding.EncodeToString(result.Pictures)))
+	case result.Table("preview").Rows() > 0:
+		return h.Div(h.ID("preview"), dataTable(result.Table("preview")))
+	}
+	return nil
+}
+
+// output is the whole of a result: the answer first, then one large figure, the numbers, and folded away the formulas.
+func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
+	result := panel.result
+	body := g.Group{g.If(panel.err == nil, p.frame(panel))}
+	if result != nil {
+		body = g.Group{steps(result), preview(result), h.Div(h.Class("tools"), h.ID("tools"), exports(panel, 0))}
+		if len(result.Figures) > 0 {
+			body[2] = p.figure(panel, 0, exports(panel, 0))
+		}
+		body = append(body, p.shareBox(panel), summary(panel), notes(result))
+		for i := 1; i < len(result.Figures); i++ {
+			body = append(body, p.figure(panel, i, exports(panel, i)))
+		}
+		body = append(body, g.If(len(result.Tables) > 0, p.fold("tables", "All tables", false, func() g.Node {
+			return g.Map(result.Tables, func(t study.Table) g.Node {
+				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), button("Save as CSV", "save", "csv:"+t.Name, h.Class("link"))), dataTable(t))
+			})
+		})))
+	}
+	return g.Group{
+		p.answer(panel, heading), p.status(panel), h.Div(h.Class("result"), h.ID("result"), body),
+		g.If(p.Prose[panel.study.Name] != "", p.fold("method", "How this is computed", false, func() g.Node { return h.Div(h.Class("prose"), g.Raw(p.Prose[panel.study.Name])) })),
+	}
+}
+
+// compact is a panel inside a lesson or another site's page: one figure, and the controls that its author picked.
+func (p *Page) compact(panel *panel) g.Node {
+	var controls []control
+	for _, name := range panel.request.Controls {
+		controls = append(controls, p.controls(panel, func(param *study.Param) bool { return param.Name == name })...)
+	}
+	whole := h.A(h.Class("whole"), h.Href("#/"+panel.request.Link()), g.If(p.view == embedView, h.Target("_blank")), g.Text("Open in Kernelscope"))
+	if p.view == lessonView {
+		whole = h.A(h.Class("whole"), h.Href("#/"+panel.request.Link()), g.Text("Open with all settings"))
+	}
+	shown := p.frame(panel)
+	if panel.result != nil && len(panel.result.Figures) > 0 {
+		shown = p.figure(panel, min(max(panel.request.Figure, 1), len(panel.result.Figures))-1, whole)
+	}
+	heading := h.P
+	if p.view == embedView {
+		heading = h.H1
+	}
+	return h.Div(panel.attributes("compact"), p.answer(panel, heading), p.status(panel), h.Div(h.Class("result"), shown),
+		h.Div(h.Class("strip"), g.Map(controls, control.view)))
+}

@@ -1,0 +1,195 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"kernelscope/core/study"
+)
+
+// A Dataset is a user's files as the browser keeps them, apart from their bytes.
+type Dataset struct {
+	ID      string // the checksum of the files
+	Name    string
+	Files   []string
+	Bytes   int
+	Added   int64             // milliseconds since 1970
+	Choices map[string]string // import choices, as parameters
+	Columns []string          // derived, and only offered as suggestions
+}
+
+// A Shelf keeps the user's datasets.
+type Shelf interface {
+	// Datasets lists them, with a sentence on how safely they are kept, or none if they are safe.
+	Datasets() ([]Dataset, string)
+	AddText(name, text string) (Dataset, error)
+	Update(id string, change func(*Dataset)) error
+	Export(id string) error
+	Delete(id string) error
+}
+
+// A NotKeptError says that a dataset is usable, but only until the tab closes.
+type NotKeptError struct{ Cause string }
+
+func (e *NotKeptError) Error() string {
+	return e.Cause + " You can use this dataset until you close the tab; those stored before are untouched."
+}
+
+type shelfState struct {
+	datasets []Dataset
+	safety   string
+	message  string // about the last thing that was tried
+	busy     bool
+	deleting string // the dataset that a second click deletes
+}
+
+// importChoices are the parameters that are stored with a dataset.
+var importChoices = []string{"target", "classes", "columns", "ignore", "separator", "decimal", "header", "part"}
+
+// Refresh reads the list of datasets again. It is safe from any goroutine, and blocks.
+func (p *Page) Refresh() {
+	datasets, safety := p.host.Datasets()
+	p.Post(func() {
+		p.shelf.datasets, p.shelf.safety = datasets, safety
+		for _, panel := range p.panels { // another tab may have added what was missing
+			if missing := new(study.MissingError); errors.As(panel.err, &missing) && p.dataset(missing.Checksum) != nil {
+				panel.setRequest(panel.request)
+			}
+		}
+	})
+}
+
+func (p *Page) dataset(id string) *Dataset {
+	if at := slices.IndexFunc(p.shelf.datasets, func(d Dataset) bool { return d.ID == id }); at >= 0 {
+		return &p.shelf.datasets[at]
+	}
+	return nil
+}
+
+func checksumOf(param string) string {
+	if param == "data" {
+		return "checksum"
+	}
+	return param + "-checksum"
+}
+
+// storedPrefix marks, in a list of sources, the ID of a stored dataset.
+const storedPrefix = "#"
+
+// withDataset points a parameter at a source. A stored one is named by its files, as the command would find it.
+func (p *Page) withDataset(request study.Request, param, value string) study.Request {
+	d := p.dataset(strings.TrimPrefix(value, storedPrefix))
+	if d == nil {
+		return request.With(param, value).With(checksumOf(param), "")
+	}
+	request = request.With(param, "").With(param, strings.Join(d.Files, ",")).With(checksumOf(param), d.ID)
+	s, _ := study.Find(request.Study) // it is a panel's, or named in this package
+	for _, name := range importChoices {
+		if param == "data" && s.Param(name) != nil && d.Choices[name] != "" {
+			request.Given[name] = d.Choices[name]
+		}
+	}
+	return request
+}
+
+func (p *Page) datasetLink(studyName string, d *Dataset) string {
+	request := p.withDataset(study.Request{Study: studyName}, "data", storedPrefix+d.ID)
+	if studyName == "inspect" {
+		request.Given["preview"] = "true"
+	}
+	return "#/" + request.Link()
+}
+
+// Import stores files through add, and then uses them for a panel's parameter, or shows them if there is none.
+func (p *Page) Import(panelIndex int, param string, add func() (Dataset, error)) {
+	p.shelf.busy, p.shelf.message = true, ""
+	panel := p.panel(panelIndex)
+	go func() {
+		d, err := add()
+		p.Refresh()
+		p.Post(func() {
+			if p.shelf.busy = false; err != nil {
+				p.shelf.message = err.Error()
+			}
+			if p.dataset(d.ID) != nil {
+				p.use(panel, param, &d)
+			}
+		})
+	}()
+}
+
+func (p *Page) use(panel *panel, param string, d *Dataset) {
+	if panel == nil && len(p.panels) == 1 && p.view == studyView { // dropped anywhere on a study's page
+		panel = p.panels[0]
+	}
+	missing := new(study.MissingError)
+	switch {
+	case panel == nil || panel.study.Param(param) == nil || p.view == datasetsView && !errors.As(panel.err, &missing):
+		link := p.datasetLink("inspect", d)
+		p.host.SetAddress(link, true)
+		p.Navigate(link)
+	case errors.As(panel.err, &missing) && missing.Checksum == d.ID:
+		panel.setRequest(panel.request)
+	case missing.Checksum != "":
+		p.shelf.message = fmt.Sprintf("%s is stored, but its content is not that of the %s which this link was made with. Pick it as the source to use it anyway.", d.Name, missing.Name)
+	case missing.Name == strings.Join(d.Files, ","):
+		p.change(panel, "", panel.request.With(checksumOf(missing.Param), d.ID))
+	default:
+		p.revision++
+		p.change(panel, "", p.withDataset(panel.request, param, storedPrefix+d.ID))
+	}
+}
+
+// remember stores the choices that were made on the Datasets page, once they have proved to work.
+func (p *Page) remember(panel *panel, result *study.Result) {
+	d := p.dataset(panel.request.Given["checksum"])
+	if d == nil || result.Study != "inspect" || !panel.fresh {
+		return
+	}
+	choices, columns := maps.Clone(panel.request.Given), result.Table("columns").Column("name").Texts
+	maps.DeleteFunc(choices, func(name, _ string) bool { return !slices.Contains(importChoices, name) })
+	if len(columns) > 200 {
+		columns = nil
+	}
+	if !panel.asked { // a link's choices are its author's
+		choices = d.Choices
+	}
+	if id := d.ID; !maps.Equal(choices, d.Choices) || !slices.Equal(columns, d.Columns) {
+		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Choices, d.Columns = choices, columns }) })
+	}
+}
+
+func (p *Page) onShelf(do func() error) {
+	go func() {
+		if err := do(); err != nil {
+			p.Post(func() { p.shelf.message = err.Error() })
+		}
+		p.Refresh()
+	}()
+}
+
+func (p *Page) actOnShelf(action, id string) {
+	p.shelf.message = ""
+	switch text, name := p.drafts["pasted"], strings.TrimSpace(p.drafts["name-"+id]); {
+	case action == "paste" && strings.TrimSpace(text) == "":
+		p.shelf.message = "There is no text to add."
+	case action == "paste":
+		p.Import(-1, "", func() (Dataset, error) { return p.host.AddText("pasted.txt", text) })
+	case action == "rename" && name != "":
+		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Name = name }) })
+	case action == "export":
+		p.onShelf(func() error { return p.host.Export(id) })
+	case action == "delete" && p.shelf.deleting != id:
+		p.shelf.deleting = id
+	case action == "delete" && id != "":
+		p.shelf.deleting = ""
+		p.onShelf(func() error { return p.host.Delete(id) })
+		if len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == id {
+			p.host.SetAddress("#/datasets", true)
+			p.Navigate("#/datasets")
+		}
+	}
+}

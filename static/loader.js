@@ -1,0 +1,79 @@
+// Start-up glue: fetches and compiles the wasm module, and hands it to Go.
+(() => {
+  /** @type {Record<string, string>} Each asset's address, or in the single file the id of the element that holds it. */
+  const assets = JSON.parse(document.getElementById("assets").textContent);
+  const single = assets.main.startsWith("#");
+  const embedded = location.hash.startsWith("#/embed/");
+  if (location.hash.length > 2 && location.hash !== "#/learnability") {
+    document.documentElement.className = embedded ? "elsewhere embedded" : "elsewhere";
+  }
+
+  /**
+   * Plain servers do not compress, so assets are gzipped files. Some servers unpack them on the way.
+   * @param {string} name
+   * @returns {Promise<Blob>}
+   */
+  async function unpack(name) {
+    let packed;
+    if (single) {
+      const text = document.querySelector(assets[name]).textContent;
+      packed = new Blob([Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0))]);
+    } else {
+      const response = await fetch(assets[name], { cache: "force-cache" });
+      if (!response.ok) throw new Error(`the server answers ${response.status} for ${assets[name]}`);
+      packed = await response.blob();
+    }
+    const [first, second] = new Uint8Array(await packed.slice(0, 2).arrayBuffer());
+    if (first !== 0x1f || second !== 0x8b) return packed;
+    return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Promise<WebAssembly.Module>}
+   */
+  const compile = async (name) => WebAssembly.compile(await (await unpack(name)).arrayBuffer());
+
+  /** A module whose one function makes a SIMD vector. */
+  const simdProbe = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11];
+
+  /** @returns {Promise<(link: string, resolve: (result: object) => void, reject: (error: Error) => void) => void>} */
+  async function start() {
+    if (!globalThis.WebAssembly?.validate(new Uint8Array(simdProbe)) || !globalThis.DecompressionStream) {
+      throw new Error("this browser lacks WebAssembly SIMD. Use Chrome or Edge 91, Firefox 113, Safari 16.4, or anything later");
+    }
+    if (embedded) {
+      await new Promise((resolve) => {
+        new IntersectionObserver((entries) => entries.some((e) => e.isIntersecting) && resolve()).observe(document.body);
+      });
+    }
+    const module = await compile("main");
+    const source = ["runtime", "worker"].map((id) => document.getElementById(id).textContent);
+    const workerURL = URL.createObjectURL(new Blob(source, { type: "text/javascript" }));
+    const go = new Go();
+    go.exit = () => fail(new Error("the page’s program stopped. Reload the page; your datasets are safe"));
+    const instance = await WebAssembly.instantiate(module, go.importObject);
+    return new Promise((ready) => {
+      globalThis.kernelscopeStart = { role: "page", module, workerURL, assets, single, unpack, compile, ready };
+      go.run(instance);
+    });
+  }
+
+  /** @param {Error} error */
+  function fail(error) {
+    const message = Object.assign(document.createElement("p"), { className: "alert fatal", role: "alert" });
+    message.textContent = `Kernelscope cannot run: ${error.message}.`;
+    document.documentElement.className = "";
+    document.getElementById("app").replaceChildren(message);
+  }
+
+  const started = start();
+  started.catch(fail);
+  globalThis.kernelscope = {
+    /**
+     * @param {string} link "STUDY?name=value&..."
+     * @returns {Promise<object>} the JSON result
+     */
+    run: async (link) => new Promise((await started).bind(null, link)),
+  };
+})();

@@ -1,0 +1,116 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"context"
+	"errors"
+	"path"
+	"sync"
+	"syscall/js"
+	"time"
+
+	"kernelscope/core/study"
+	"kernelscope/core/table"
+)
+
+// A runRequest and an outcome are what the page and the coordinator say about one run.
+type (
+	runRequest struct {
+		Request  study.Request
+		Watched  bool
+		Patience float64
+	}
+	outcome struct {
+		Result  *study.Result
+		Param   *study.ParamError
+		Missing *study.MissingError
+		Long    *study.LongRunError
+	}
+)
+
+const updateEvery = 80 * time.Millisecond
+
+// coordinator runs studies. It asks the page for files, since only the page knows where they are kept.
+type coordinator struct {
+	page    *link
+	session study.Session
+}
+
+func runCoordinator(start js.Value) {
+	pool := &workerPool{budget: start.Get("budget").Int()}
+	for _, port := range items(start.Get("shards")) {
+		pool.links = append(pool.links, newLink(port, nil))
+	}
+	pool.locks = make([]sync.Mutex, len(pool.links))
+	c := &coordinator{}
+	c.session = study.Session{Pool: pool, Library: c, Workbook: c.workbook}
+	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": func(ctx context.Context, files js.Value) (js.Value, error) {
+		read, err := readFiles(ctx, files)
+		return js.ValueOf(table.Checksum(read)), err
+	}})
+}
+
+func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) {
+	request, err := decode[runRequest](body)
+	if err != nil {
+		return js.Undefined(), err
+	}
+	observer := study.Observer{Patience: request.Patience}
+	if request.Watched {
+		var lastStage string
+		var lastProgress time.Time
+		observer.Partial = func(partial *study.Result) { c.page.notify("partial", encode(partial)) }
+		observer.Progress = func(stage string, fraction float64) {
+			if stage != lastStage || time.Since(lastProgress) > updateEvery {
+				lastStage, lastProgress = stage, time.Now()
+				c.page.notify("progress", js.ValueOf(list{stage, fraction}))
+			}
+		}
+	}
+	var o outcome
+	o.Result, err = c.session.Run(ctx, request.Request, observer)
+	if err != nil && !errors.As(err, &o.Param) && !errors.As(err, &o.Missing) && !errors.As(err, &o.Long) {
+		return js.Undefined(), err
+	}
+	return encode(o), nil
+}
+
+// Find implements study.Library.
+func (c *coordinator) Find(ctx context.Context, name, checksum string) (study.Source, error) {
+	query := js.ValueOf(object{"name": name, "checksum": checksum})
+	found, err := c.page.call(ctx, "find", query)
+	if err != nil {
+		return study.Source{}, err
+	}
+	if reason := text(found.Get("missing")); reason != "" {
+		return study.Source{}, &study.MissingError{Reason: reason}
+	}
+	return study.Source{Title: path.Base(found.Get("title").String()), Checksum: text(found.Get("checksum")), Files: func(ctx context.Context) ([]table.File, error) {
+		files, err := c.page.call(ctx, "files", query)
+		if err != nil {
+			return nil, err
+		}
+		return readFiles(ctx, files)
+	}}, nil
+}
+
+// readFiles copies a list of {name, blob} into memory.
+func readFiles(ctx context.Context, files js.Value) (read []table.File, err error) {
+	for _, file := range items(files) {
+		buffer, err := await(file.Get("blob").Call("arrayBuffer"))
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		read = append(read, table.File{Name: file.Get("name").String(), Data: fromBytes(global.Get("Uint8Array").New(buffer), nil)})
+	}
+	return read, nil
+}
+
+func (c *coordinator) workbook(ctx context.Context, data []byte, sheet string) (converted []byte, sheets []string, err error) {
+	reply, err := c.page.call(ctx, "workbook", js.ValueOf(object{"data": toBytes(data), "sheet": sheet}))
+	if err != nil {
+		return nil, nil, err
+	}
+	return fromBytes(reply.Get("text"), nil), texts(reply.Get("sheets")), nil
+}
