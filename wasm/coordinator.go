@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"sync"
 	"syscall/js"
 	"time"
 
@@ -42,7 +41,6 @@ func runCoordinator(start js.Value) {
 	for _, port := range items(start.Get("shards")) {
 		pool.links = append(pool.links, newLink(port, nil))
 	}
-	pool.locks = make([]sync.Mutex, len(pool.links))
 	c := &coordinator{}
 	c.session = study.Session{Pool: pool, Library: c, Workbook: c.workbook}
 	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": func(ctx context.Context, files js.Value) (js.Value, error) {

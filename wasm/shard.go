@@ -11,18 +11,21 @@ import (
 	"kernelscope/core/work"
 )
 
-// scratch is the memory that a job passes through on its way in or out. It is kept while it is small.
-type scratch struct{ in, out []byte }
-
-func (s *scratch) trim() {
-	if cap(s.in)+cap(s.out) > 16<<20 {
-		*s = scratch{}
-	}
+// scratch is the memory that jobs pass through on their way in and out. Fresh memory is slow to touch, so while it
+// is small it is kept, and the buffer that brought one message carries the next.
+type scratch struct {
+	in, out []byte
+	spare   []js.Value
 }
 
+const keptBytes = 4 << 20
+
 func (s *scratch) read(body js.Value) *bytes.Reader {
-	s.in = fromBytes(body, s.in)
-	return bytes.NewReader(s.in)
+	data := fromBytes(body, s.in)
+	if len(data) <= keptBytes && len(s.spare) < 2*maxWorkers {
+		s.in, s.spare = data, append(s.spare, body.Get("buffer"))
+	}
+	return bytes.NewReader(data)
 }
 
 func (s *scratch) write(fill func(*bytes.Buffer) error) (js.Value, error) {
@@ -30,15 +33,27 @@ func (s *scratch) write(fill func(*bytes.Buffer) error) (js.Value, error) {
 	if err := fill(buffer); err != nil {
 		return js.Undefined(), err
 	}
-	s.out = buffer.Bytes()
-	return toBytes(s.out), nil
+	if buffer.Len() <= keptBytes {
+		s.out = buffer.Bytes()
+	}
+	for len(s.spare) > 0 {
+		carrier := s.spare[len(s.spare)-1]
+		if s.spare = s.spare[:len(s.spare)-1]; carrier.Get("byteLength").Int() >= buffer.Len() {
+			body := global.Get("Uint8Array").New(carrier, 0, buffer.Len())
+			js.CopyBytesToJS(body, buffer.Bytes())
+			return body, nil
+		}
+	}
+	return toBytes(buffer.Bytes()), nil
 }
 
 func runShard(start js.Value) {
 	var memory work.Memory
 	var buffers scratch
+	var busy sync.Mutex // the next job waits here, not in the coordinator, which may be computing when this one ends
 	newLink(start.Get("port"), map[string]handler{"job": func(ctx context.Context, body js.Value) (js.Value, error) {
-		defer buffers.trim()
+		busy.Lock()
+		defer busy.Unlock()
 		return buffers.write(func(reply *bytes.Buffer) error { return work.Serve(ctx, &memory, buffers.read(body), reply) })
 	}})
 }
@@ -46,7 +61,6 @@ func runShard(start js.Value) {
 // workerPool is the coordinator's end of the shard workers.
 type workerPool struct {
 	links   []*link
-	locks   []sync.Mutex
 	budget  int
 	buffers scratch // no goroutine waits while it holds them
 }
@@ -56,9 +70,6 @@ func (p *workerPool) Workers() int { return len(p.links) }
 func (p *workerPool) Budget() int { return p.budget }
 
 func (p *workerPool) Run(ctx context.Context, worker int, job work.Job) error {
-	p.locks[worker].Lock()
-	defer p.locks[worker].Unlock()
-	defer p.buffers.trim()
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)

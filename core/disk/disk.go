@@ -1,4 +1,4 @@
-// Package disk loads a dataset's files from the file system, for the commands.
+// Package disk is the native host of the studies: it loads datasets from the file system.
 package disk
 
 import (

@@ -64,19 +64,28 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 	want := slices.Clone(c.Data)
 	args := tileArgs{
 		a: first(a.Data), b: first(b.Data), c: first(c.Data), depth: 9, panels: 3, alpha: -2, keep: 1,
-		aRow: a.Stride * size, aCol: size, bRow: b.Stride * size, bPanel: width * size, cRow: c.Stride * size,
+		aRow: a.Stride * size, aCol: size, bRow: b.Stride * size, bPanel: width * size, cRow: c.Stride * size, cPanel: width * size,
 	}
 	tile[T](&args)
 	args.c = first(want)
 	tileScalar[T](&args)
 	agree("tile", c.Data, want)
 
-	k, v := random[T](rng, 8, 64), random[T](rng, 4, 128)
-	w := v.Clone()
-	SymmetricPass(k, v.Row(0), v.Row(1), v.Row(2), v.Row(3))
+	left, right, v := random[T](rng, 8, 300), random[T](rng, 300, 64), random[T](rng, 4, 128)
+	k, copied, product, w := NewTile(make([]T, 8*64), 8, 64), NewTile(make([]T, 8*64), 8, 64), random[T](rng, 8, 64), v.Clone()
+	Pack(right.N()).MulTile(k, left, 0)
+	Pack(right.N()).Mul(product, left.N(), 0)
+	k.ClearFromDiagonal(50)
+	for i := range product.Rows {
+		clear(product.Row(i)[50+i:])
+	}
+	copied.CopyFrom(product)
+	agree("tile layout", k.Data, copied.Data)
+	k.CopyFrom(random[T](rng, 8, 64))
+	k.Pass(v.Row(0), v.Row(1), v.Row(2), v.Row(3))
 	passScalar[T](&passArgs{
 		k: first(k.Data), xRow: first(w.Row(0)), xCol: first(w.Row(1)), yCol: first(w.Row(2)), rowSums: first(w.Row(3)),
-		groups: 2, vectors: 64 / Lanes[T](), kRow: k.Stride * size,
+		groups: 2, panels: 64 / width,
 	})
 	agree("pass", v.Clone().Data, w.Data)
 
@@ -182,7 +191,7 @@ func BenchmarkCholesky(b *testing.B) {
 func benchmarkTileLoops[T Real](b *testing.B, tolerance float64) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	x, v := random[T](rng, 256, 14), random[T](rng, 4, 2048)
-	k, packed := random[T](rng, 128, 256).Clone(), Pack(x.T())
+	k, packed := NewTile(make([]T, 128*256), 128, 256), Pack(x.T())
 	ntk := func(t float64) float64 { c := (2*t + 1) / 3; return 3/math.Pi*(math.Sqrt(1-c*c)+2*c*acos(-c)) + 1 }
 	profile := FitProfile[T](func(t float64) float64 { return ntk(t)/7 - 0.5 }, tolerance, 0)
 	run := func(name string, do func()) {
@@ -193,10 +202,10 @@ func benchmarkTileLoops[T Real](b *testing.B, tolerance float64) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(k.Data)), "ns/entry")
 		})
 	}
-	run("dots", func() { packed.Mul(k, x.RowRange(0, 128).N(), 0) })
+	run("dots", func() { packed.MulTile(k, x.RowRange(0, 128), 0) })
 	clear(k.Data)
 	run("profile", func() { profile.Apply(k.Data) })
-	run("pass", func() { SymmetricPass(k, v.Row(0), v.Row(1), v.Row(2), v.Row(3)) })
+	run("pass", func() { k.Pass(v.Row(0), v.Row(1), v.Row(2), v.Row(3)) })
 }
 
 func BenchmarkTile32(b *testing.B) { benchmarkTileLoops[float32](b, 1e-7) }

@@ -21,18 +21,18 @@ func panelWidth[T Real]() int { return 2 * Lanes[T]() }
 // tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
 // widths. Both depth and panels are at least 1.
 type tileArgs struct {
-	a, b, c                        unsafe.Pointer
-	depth, panels                  int
-	aRow, aCol, bRow, bPanel, cRow int
-	alpha                          float64
-	keep                           int
+	a, b, c                                unsafe.Pointer
+	depth, panels                          int
+	aRow, aCol, bRow, bPanel, cRow, cPanel int
+	alpha                                  float64
+	keep                                   int
 }
 
-// passArgs asks for both products of a block k, of 4 `groups` rows by `vectors` vectors, with its transpose:
+// passArgs asks for both products of a Tile k, of 4 `groups` rows by `panels` tile widths, with its transpose:
 // yCol += k' xRow, and rowSums += k xCol, where rowSums holds one vector of partial sums for each row.
 type passArgs struct {
 	k, xRow, xCol, yCol, rowSums unsafe.Pointer
-	groups, vectors, kRow        int
+	groups, panels               int
 }
 
 // profileArgs asks to replace each t of 4 `blocks` vectors with a polynomial in
@@ -57,7 +57,7 @@ func tileScalar[T Real](p *tileArgs) {
 			for k := range p.depth {
 				sum += *at[T](p.a, i*p.aRow+k*p.aCol) * *at[T](p.b, column+k*p.bRow)
 			}
-			c := at[T](p.c, i*p.cRow+j*size)
+			c := at[T](p.c, i*p.cRow+j/width*p.cPanel+j%width*size)
 			if p.keep == 0 {
 				*c = 0
 			}
@@ -67,10 +67,10 @@ func tileScalar[T Real](p *tileArgs) {
 }
 
 func passScalar[T Real](p *passArgs) {
-	size, lanes := SizeOf[T](), Lanes[T]()
+	size, lanes, shape := SizeOf[T](), Lanes[T](), Tile[T]{Cols: p.panels * panelWidth[T]()}
 	for i := range p.groups * tileRows {
-		for j := range p.vectors * lanes {
-			k := *at[T](p.k, i*p.kRow+j*size)
+		for j := range shape.Cols {
+			k := *at[T](p.k, shape.index(i, j)*size)
 			*at[T](p.yCol, j*size) += k * *at[T](p.xRow, i*size)
 			*at[T](p.rowSums, i*vectorBytes+j%lanes*size) += k * *at[T](p.xCol, j*size)
 		}
@@ -95,25 +95,6 @@ func tile[T Real](p *tileArgs) {
 		tile32(p)
 	} else {
 		tile64(p)
-	}
-}
-
-// SymmetricPass reads the block k once for both triangles of a symmetric matrix: it adds k' xRow to yCol, and
-// k xCol to rowSums, which holds Lanes partial sums for each row. Rows come in fours and columns in whole vectors.
-func SymmetricPass[T Real](k Dense[T], xRow, xCol, yCol, rowSums []T) {
-	lanes := Lanes[T]()
-	if k.Rows == 0 || k.Cols == 0 || k.Rows%tileRows != 0 || k.Cols%lanes != 0 {
-		panic("linalg: block does not fit the pass")
-	}
-	_, _, _, _, _ = k.At(k.Rows-1, k.Cols-1), xRow[k.Rows-1], xCol[k.Cols-1], yCol[k.Cols-1], rowSums[k.Rows*lanes-1]
-	args := passArgs{
-		k: first(k.Data), xRow: first(xRow), xCol: first(xCol), yCol: first(yCol), rowSums: first(rowSums),
-		groups: k.Rows / tileRows, vectors: k.Cols / lanes, kRow: k.Stride * SizeOf[T](),
-	}
-	if SizeOf[T]() == 4 {
-		pass32(&args)
-	} else {
-		pass64(&args)
 	}
 }
 

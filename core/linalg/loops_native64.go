@@ -42,7 +42,7 @@ func tile64(p *tileArgs) {
 			a = splat64(a3, i)
 			lo3, hi3 = a.MulAdd(lo, lo3), a.MulAdd(hi, hi3)
 		}
-		c := unsafe.Add(p.c, 2*panel*width)
+		c := unsafe.Add(p.c, panel*p.cPanel)
 		lo0, hi0, lo1, hi1 = lo0.Mul(alpha), hi0.Mul(alpha), lo1.Mul(alpha), hi1.Mul(alpha)
 		lo2, hi2, lo3, hi3 = lo2.Mul(alpha), hi2.Mul(alpha), lo3.Mul(alpha), hi3.Mul(alpha)
 		if p.keep != 0 {
@@ -67,13 +67,13 @@ func pass64(p *passArgs) {
 	const size = int(unsafe.Sizeof(float64(0)))
 	width, xCol, yCol := vectorBytes, p.xCol, p.yCol
 	for group := range p.groups {
-		k0, x := unsafe.Add(p.k, 4*group*p.kRow), unsafe.Add(p.xRow, 4*group*size)
-		k1, k2, k3 := unsafe.Add(k0, p.kRow), unsafe.Add(k0, 2*p.kRow), unsafe.Add(k0, 3*p.kRow)
+		k, x := unsafe.Add(p.k, 8*group*p.panels*width), unsafe.Add(p.xRow, 4*group*size)
 		x0, x1, x2, x3 := splat64(x, 0), splat64(x, size), splat64(x, 2*size), splat64(x, 3*size)
 		sums := unsafe.Add(p.rowSums, 4*group*width)
 		s0, s1, s2, s3 := load64(sums, 0), load64(sums, width), load64(sums, 2*width), load64(sums, 3*width)
-		for j, end := 0, p.vectors*width; j < end; j += width {
-			x, r0, r1, r2, r3 := load64(xCol, j), load64(k0, j), load64(k1, j), load64(k2, j), load64(k3, j)
+		for j, end := 0, 2*p.panels*width; j < end; j += width {
+			at := 4*j - 3*(j&width) // a panel is two vectors wide
+			x, r0, r1, r2, r3 := load64(xCol, j), load64(k, at), load64(k, at+2*width), load64(k, at+4*width), load64(k, at+6*width)
 			s0, s1, s2, s3 = r0.MulAdd(x, s0), r1.MulAdd(x, s1), r2.MulAdd(x, s2), r3.MulAdd(x, s3)
 			store64(r3.MulAdd(x3, r2.MulAdd(x2, r1.MulAdd(x1, r0.MulAdd(x0, load64(yCol, j))))), yCol, j)
 		}

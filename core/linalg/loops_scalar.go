@@ -15,6 +15,7 @@ func profile64(p *profileArgs) { profileScalar[float64](p) }
 
 func dotVectors(_, _ []float64) (sum float64, done int)  { return 0, 0 }
 func axpyVectors(_, _ float64, _, _ []float64) int       { return 0 }
+func recurVectors(_, _ float64, _, _, _ []float64) int   { return 0 }
 func sqrtVectors(_ []float64) int                        { return 0 }
 func decayVectors(_ []float64, _, _, _ float64) int      { return 0 }
 func acosVectors(_, _ []float64) int                     { return 0 }

@@ -31,7 +31,9 @@ TEXT TILE(SB), NOSPLIT, $0-8
 		COPY(R12, R2)
 		TILE_STORE_ROW(V0, V1); TILE_STORE_ROW(V2, V3); TILE_STORE_ROW(V4, V5); TILE_STORE_ROW(V6, V7)
 		MOVD tileArgs_bPanel(R0), R13
-		MOVE(R1, R13); STEP(R2, 32)
+		MOVE(R1, R13)
+		MOVD tileArgs_cPanel(R0), R13
+		MOVE(R2, R13)
 		REPEAT(R3)
 	End
 	RET
@@ -43,18 +45,14 @@ TEXT PASS(SB), NOSPLIT, $0-8
 	MOVD passArgs_rowSums(R0), R3
 	MOVD passArgs_groups(R0), R4
 	Loop
-		MOVD passArgs_kRow(R0), R13
-		COPY(R8, R1); SUM(R9, R8, R13); SUM(R10, R9, R13); SUM(R11, R10, R13); SUM(R1, R11, R13)
 		MOVD passArgs_xCol(R0), R5
 		MOVD passArgs_yCol(R0), R6
-		MOVD passArgs_vectors(R0), R7
+		MOVD passArgs_panels(R0), R7
 		SPLAT(R2, 0); Set V0; SPLAT(R2, SIZE); Set V1; SPLAT(R2, (2*SIZE)); Set V2; SPLAT(R2, (3*SIZE)); Set V3
 		LOAD(R3, 0); Set V4; LOAD(R3, 16); Set V5; LOAD(R3, 32); Set V6; LOAD(R3, 48); Set V7
 		Loop
-			LOAD(R5, 0); Set V8; LOAD(R6, 0); Set V9
-			PASS_ROW(R8, V0, V4); PASS_ROW(R9, V1, V5); PASS_ROW(R10, V2, V6); PASS_ROW(R11, V3, V7)
-			ADDR(R6); Get V9; STORE(0)
-			STEP(R5, 16); STEP(R6, 16)
+			PASS_HALF(0); PASS_HALF(16)
+			STEP(R1, 128); STEP(R5, 32); STEP(R6, 32)
 			REPEAT(R7)
 		End
 		ADDR(R3); Get V4; STORE(0); ADDR(R3); Get V5; STORE(16); ADDR(R3); Get V6; STORE(32); ADDR(R3); Get V7; STORE(48)

@@ -26,7 +26,11 @@
 #define TILE_SCALE(lo, hi) Get lo; Get V8; MUL; Set lo; Get hi; Get V8; MUL; Set hi
 #define TILE_STORE_ROW(lo, hi) ADDR(R12); Get lo; STORE(0); ADDR(R12); Get hi; STORE(16); MOVE(R12, R13)
 
-#define PASS_ROW(k, x, sum) LOAD(k, 0); Set V10; MADD(sum, V10, V8); MADD(V9, V10, x); STEP(k, 16)
+#define PASS_ROW(off, x, sum) LOAD(R1, off); Set V10; MADD(sum, V10, V8); MADD(V9, V10, x)
+#define PASS_HALF(off) \
+	LOAD(R5, off); Set V8; LOAD(R6, off); Set V9; \
+	PASS_ROW(off, V0, V4); PASS_ROW((32+off), V1, V5); PASS_ROW((64+off), V2, V6); PASS_ROW((96+off), V3, V7); \
+	ADDR(R6); Get V9; STORE(off)
 
 // Replaces the t at R5 + off with z, in two parts so that the second root is taken only when it counts.
 #define ROOT(op, off) ZERO(V0); Get V0; LOAD(R2, 0); LOAD(R5, off); op; MAX; SQRT

@@ -26,6 +26,14 @@ func Combine(a float64, x []float64, b float64, y []float64) {
 	}
 }
 
+// Recur sets y = a t x + b y entry by entry, which is one step of a three-term recurrence.
+func Recur(a float64, t, x []float64, b float64, y []float64) {
+	x, y = x[:len(t)], y[:len(t)]
+	for i := recurVectors(a, b, t, x, y); i < len(t); i++ {
+		y[i] = a*t[i]*x[i] + b*y[i]
+	}
+}
+
 // AddScaled adds a x to the start of y.
 func AddScaled(a float64, x, y []float64) { Combine(a, x, 1, y) }
 

@@ -40,6 +40,15 @@ func axpyVectors(a, b float64, x, y []float64) (done int) {
 	return done
 }
 
+func recurVectors(a, b float64, t, x, y []float64) (done int) {
+	va, vb := simd.BroadcastFloat64s(a), simd.BroadcastFloat64s(b)
+	for n := va.Len(); done+n <= len(t); done += n {
+		simd.LoadFloat64s(t[done:]).Mul(va).MulAdd(simd.LoadFloat64s(x[done:]), simd.LoadFloat64s(y[done:]).Mul(vb)).Store(y[done:])
+	}
+	leaveVectors()
+	return done
+}
+
 func sqrtVectors(x []float64) (done int) {
 	for n := vectorBytes / 8; done+n <= len(x); done += n {
 		simd.LoadFloat64s(x[done:]).Sqrt().Store(x[done:])

@@ -87,7 +87,7 @@ func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b []T, packe
 	_, _ = b[(RoundUp(c.Cols, width)-width)*packedDepth+a.cols*width-1], c.At(c.Rows-1, c.Cols-1)
 	args := tileArgs{
 		depth: a.cols, aRow: a.rowStep * size, aCol: a.colStep * size,
-		bRow: width * size, bPanel: packedDepth * width * size, alpha: alpha,
+		bRow: width * size, bPanel: packedDepth * width * size, cPanel: width * size, alpha: alpha,
 	}
 	if keep {
 		args.keep = 1

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"kernelscope/core/linalg"
+	"kernelscope/core/work"
 )
 
 var errStalled = errors.New("conjugate gradients did not converge")
@@ -53,7 +54,13 @@ func (s *Solver) iterate(ctx context.Context, columns []*column) error {
 			return errStalled
 		}
 		before := worstExcess(open)
-		if err := s.descend(ctx, slices.Clone(open), pre, &passes); err != nil {
+		groups := s.pipeline(open)
+		used := make([]int, len(groups))
+		err := work.Together(ctx, len(groups), func(_ context.Context, i int) (err error) {
+			used[i], err = s.descend(ctx, groups[i], pre, passes, i == 0)
+			return err
+		})
+		if passes -= slices.Max(used); err != nil {
 			return err
 		}
 		if err := s.certify(ctx, open); err != nil {
@@ -78,11 +85,23 @@ func worstExcess(columns []*column) (worst float64) {
 	return worst
 }
 
-func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditioner, passes *int) error {
+// pipeline splits the largest size from the rest, so that the workers multiply for one group while the other is
+// being preconditioned here. That does not pay if each group would have to recompute the tiles.
+func (s *Solver) pipeline(columns []*column) [][]*column {
+	at := slices.IndexFunc(columns, func(c *column) bool { return len(c.b) < len(columns[0].b) })
+	if at < 0 || !s.allStored {
+		return [][]*column{columns}
+	}
+	return [][]*column{columns[:at], columns[at:]}
+}
+
+// descend iterates until the recurrences meet their goals, and returns how many passes that took.
+func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditioner, limit int, reports bool) (passes int, err error) {
 	for _, c := range active {
 		c.rz = math.Inf(1) // the first direction has no memory
 	}
-	for start := math.Log(worstExcess(active)); len(active) > 0 && *passes > 0; *passes-- {
+	for start := math.Log(worstExcess(active)); len(active) > 0 && passes < limit; passes++ {
+		work.Yield()
 		for from := 0; from < len(active); {
 			to := from
 			for to < len(active) && len(active[to].b) == len(active[from].b) {
@@ -99,7 +118,7 @@ func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditio
 		}
 		products, err := s.multiply(ctx, directions, false)
 		if err != nil {
-			return err
+			return passes, err
 		}
 		var next []*column
 		for i, c := range active {
@@ -110,14 +129,15 @@ func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditio
 			linalg.AddScaled(step, c.p, c.x)
 			linalg.AddScaled(-step, products[i], c.r)
 			// The margin leaves room for the drift between this recurrence and the true residual.
-			if c.residual = linalg.Norm(c.r); c.residual > 0.8*c.goal {
+			if c.residual = linalg.Norm(c.r); c.residual > 0.9*c.goal {
 				next = append(next, c)
 			}
 		}
-		active = next
-		s.progress(0.9 * (1 - max(0, math.Log(worstExcess(active)))/start))
+		if active = next; reports {
+			s.progress(0.9 * max(0, 1-max(0, math.Log(worstExcess(active)))/start))
+		}
 	}
-	return nil
+	return passes, nil
 }
 
 func (s *Solver) certify(ctx context.Context, columns []*column) error {
@@ -143,7 +163,6 @@ func (s *Solver) multiply(ctx context.Context, vectors []linalg.Vector, exact bo
 	if err != nil {
 		return nil, err
 	}
-	s.Passes++
 	shift := 0.0
 	if s.single && !exact {
 		shift = s.mean

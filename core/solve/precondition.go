@@ -16,9 +16,10 @@ type preconditioner struct {
 }
 
 const (
-	probeRows = 256
+	probeRows    = 160
+	maxLandmarks = 1024
 	// Below this ratio of the remainder's top eigenvalue to the shift, landmarks cost more than the passes they save.
-	landmarkCondition = 40
+	landmarkCondition = 60
 )
 
 func newPreconditioner(ctx context.Context, s *Solver, sizes []int) (*preconditioner, error) {
@@ -27,8 +28,10 @@ func newPreconditioner(ctx context.Context, s *Solver, sizes []int) (*preconditi
 	if s.Known.Rows > 0 {
 		p.u = s.Known.RowRange(0, n)
 	}
-	if probe := p.remainder(s, min(n, probeRows)); topOffDiagonal(probe)*float64(n)/probeRows > landmarkCondition*p.shift(s, n) {
-		if err := p.addLandmarks(ctx, s); err != nil {
+	if condition := topOffDiagonal(p.remainder(s, probeRows)) * float64(n) / probeRows / p.shift(s, n); condition > landmarkCondition {
+		// Passes go as the root of the condition, and each landmark costs about as much as a fixed share of one.
+		landmarks := min(linalg.RoundUp(int(min(8*math.Sqrt(condition), maxLandmarks)), 32), max(n/24, 128), s.pool.Budget()/(16*n))
+		if err := p.addLandmarks(ctx, s, landmarks); err != nil {
 			return nil, err
 		}
 	}
@@ -93,10 +96,9 @@ func topOffDiagonal(a linalg.Matrix) (top float64) {
 	return top
 }
 
-func (p *preconditioner) addLandmarks(ctx context.Context, s *Solver) error {
+func (p *preconditioner) addLandmarks(ctx context.Context, s *Solver, limit int) error {
 	n, known := p.u.Rows, p.u
-	limit := min(max(n/24, 128), 1024, s.pool.Budget()/(16*n))
-	picked, factor := linalg.PivotedCholesky(p.remainder(s, min(n, 2*limit)), limit, max(s.Ridge/float64(n), 1e-12*s.largest))
+	picked, factor := linalg.PivotedCholesky(p.remainder(s, limit), limit, max(s.Ridge/float64(n), 1e-12*s.largest))
 	landmarks, knownThere := s.Kernel.On(s.X.Pick(picked)), known.Pick(picked)
 	p.u = linalg.New(n, known.Cols+len(picked))
 	p.u.ColRange(0, known.Cols).CopyFrom(known)

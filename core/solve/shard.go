@@ -30,16 +30,17 @@ type shardSpec struct {
 	Shift         float64
 }
 
+// A holding says how a worker keeps its share: in float32, and all of it.
+type holding struct{ Single, All bool }
+
 type passRequest struct {
 	Exact   bool
 	Vectors []linalg.Vector // longest first; each multiplies the leading block of its length
 }
 
 var (
-	loadTask = work.Define("load", func(ctx context.Context, memory *work.Memory, spec shardSpec) (single bool, err error) {
-		s := work.Keep[shard](memory)
-		err = s.load(ctx, spec)
-		return s.single != nil, err
+	loadTask = work.Define("load", func(ctx context.Context, memory *work.Memory, spec shardSpec) (holding, error) {
+		return work.Keep[shard](memory).load(ctx, spec)
 	})
 	passTask = work.Define("pass", func(ctx context.Context, memory *work.Memory, request passRequest) ([]linalg.Vector, error) {
 		s := work.Keep[shard](memory)
@@ -61,7 +62,7 @@ type shard struct {
 	storage [][]float64 // by band; it outlives the spec, because the first touch of memory is slow
 }
 
-func (s *shard) load(ctx context.Context, spec shardSpec) error {
+func (s *shard) load(ctx context.Context, spec shardSpec) (holding, error) {
 	if !s.holds(spec) {
 		s.spec, s.single = spec, nil
 		k, slack := spec.Kernel, kernel.CosineSlack(spec.X.Cols)
@@ -80,9 +81,11 @@ func (s *shard) load(ctx context.Context, spec shardSpec) error {
 		}
 	}
 	if s.single != nil {
-		return s.single.store(ctx, &s.storage)
+		all, err := s.single.store(ctx, &s.storage)
+		return holding{true, all}, err
 	}
-	return s.double.store(ctx, &s.storage)
+	all, err := s.double.store(ctx, &s.storage)
+	return holding{false, all}, err
 }
 
 // holds reports whether the tiles at hand serve the spec, as they do after a change of ridge or target.
@@ -103,29 +106,35 @@ func (s *shard) holds(spec shardSpec) bool {
 	return reflect.DeepEqual(have, spec)
 }
 
-// A fillFunc writes the kernel for the rows and columns from (row, col) on, which all exist.
-type fillFunc[T linalg.Real] func(dst linalg.Dense[T], row, col int)
+// A fillFunc writes the kernel for the rows and columns from (row, col) on. Past the last point it may write
+// anything finite, as the vectors are zero there.
+type fillFunc[T linalg.Real] func(dst linalg.Tile[T], row, col int)
 
 func generalFill(k kernel.Kernel, x linalg.Matrix) fillFunc[float64] {
-	gram := k.On(x)
-	return func(dst linalg.Matrix, row, col int) { gram.Block(dst, x.RowRange(row, row+dst.Rows), col) }
+	gram, scratch := k.On(x), linalg.New(bandRows, tileCols)
+	return func(dst linalg.Tile[float64], row, col int) {
+		rows := min(dst.Rows, x.Rows-row)
+		gram.Block(scratch.View(0, 0, rows, min(dst.Cols, x.Rows-col)), x.RowRange(row, row+rows), col)
+		dst.CopyFrom(scratch)
+	}
 }
 
 func profileFill[T linalg.Real](points linalg.Matrix, profile *linalg.Profile[T]) fillFunc[T] {
 	if profile == nil {
 		return nil
 	}
-	x := linalg.Shape(make([]T, len(points.Data)), points.Rows, points.Cols)
+	padded := linalg.RoundUp(points.Rows, bandRows)
+	x := linalg.Shape(make([]T, padded*points.Cols), padded, points.Cols)
 	linalg.Convert(x.Data, points.Data)
 	packed := linalg.Pack(x.T())
 	strip := 8 // stays in the first-level cache; with many coordinates, reusing the packed columns matters more
 	if x.Cols > 64 {
 		strip = bandRows
 	}
-	return func(dst linalg.Dense[T], row, col int) {
+	return func(dst linalg.Tile[T], row, col int) {
 		for i := 0; i < dst.Rows; i += strip {
-			part := dst.RowRange(i, min(i+strip, dst.Rows))
-			packed.Mul(part, x.RowRange(row+i, row+i+part.Rows).N(), col)
+			part := dst.RowRange(i, i+strip)
+			packed.MulTile(part, x.RowRange(row+i, row+i+strip), col)
 			profile.Apply(part.Data)
 		}
 	}
@@ -148,37 +157,30 @@ func (t *triangle[T]) band(i int) int {
 	return (i*t.spec.Shards + place) * bandRows
 }
 
-// tile views the tile at (row, col) in storage, which starts at that tile.
-func tileAt[T linalg.Real](storage []T, row, col int) linalg.Dense[T] {
-	return linalg.Shape(storage, bandRows, min(tileCols, row+bandRows-col))
+// tileAt views the tile at (row, col) in storage, which starts at that tile.
+func tileAt[T linalg.Real](storage []T, row, col int) linalg.Tile[T] {
+	return linalg.NewTile(storage, bandRows, min(tileCols, row+bandRows-col))
 }
 
-// build computes a tile, with zeros on and above the diagonal and past the last point.
-func (t *triangle[T]) build(tile linalg.Dense[T], row, col int) {
-	n := t.spec.X.Rows
-	t.fill(tile.View(0, 0, min(tile.Rows, n-row), min(tile.Cols, n-col)), row, col)
-	for i := range tile.Rows {
-		if row+i >= n {
-			clear(tile.Row(i))
-		} else if row+i-col < tile.Cols {
-			clear(tile.Row(i)[row+i-col:])
-		}
-	}
+// build computes a tile, with zeros on and above the diagonal.
+func (t *triangle[T]) build(tile linalg.Tile[T], row, col int) {
+	t.fill(tile, row, col)
+	tile.ClearFromDiagonal(row - col)
 }
 
-func (t *triangle[T]) store(ctx context.Context, storage *[][]float64) error {
+func (t *triangle[T]) store(ctx context.Context, storage *[][]float64) (all bool, err error) {
 	spent := 0
 	for i := 0; t.band(i) < t.spec.X.Rows; i++ {
 		row := t.band(i)
 		bytes := bandRows * (row + bandRows) * linalg.SizeOf[T]()
 		if spent += bytes; spent > t.spec.Budget {
-			break
+			return false, nil
 		}
 		if i < len(t.stored) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
-			return err
+			return false, err
 		}
 		if i < len(*storage) && 8*len((*storage)[i]) != bytes {
 			clear((*storage)[i:])
@@ -194,7 +196,7 @@ func (t *triangle[T]) store(ctx context.Context, storage *[][]float64) error {
 		}
 		t.stored = append(t.stored, band)
 	}
-	return nil
+	return true, nil
 }
 
 // multiply returns this worker's share of (L + L') v for each vector v, where L is the strictly lower triangle.
@@ -234,7 +236,7 @@ func (t *triangle[T]) multiply(ctx context.Context, vectors []linalg.Vector) ([]
 				t.build(tile, row, col)
 			}
 			for _, c := range active {
-				linalg.SymmetricPass(tile, c.x[row:], c.x[col:], c.y[col:], c.rowSums)
+				tile.Pass(c.x[row:], c.x[col:], c.y[col:], c.rowSums)
 			}
 		}
 		for _, c := range active {

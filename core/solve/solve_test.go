@@ -87,14 +87,17 @@ func TestLeaveOneOutWithInterceptMatchesRefitting(t *testing.T) {
 }
 
 // wire is a pool whose jobs cross as bytes, as they do in the page.
-type wire struct {
-	*work.Local
-	memories []work.Memory
-}
+type wire struct{ *work.Local }
+
+type wired struct{ work.Job }
 
 func (w wire) Run(ctx context.Context, worker int, job work.Job) error {
+	return w.Local.Run(ctx, worker, wired{job})
+}
+
+func (w wired) Execute(ctx context.Context, memory *work.Memory) error {
 	var request, reply bytes.Buffer
-	return errors.Join(job.Send(&request), work.Serve(ctx, &w.memories[worker], &request, &reply), job.Receive(&reply))
+	return errors.Join(w.Send(&request), work.Serve(ctx, memory, &request, &reply), w.Receive(&reply))
 }
 
 func forms(pool work.Pool, system solve.System, vectors linalg.Matrix, sizes []int, tolerance float64) (values [][]float64, err error) {
@@ -107,7 +110,7 @@ func forms(pool work.Pool, system solve.System, vectors linalg.Matrix, sizes []i
 
 func TestTheTwoSolversAgree(t *testing.T) {
 	pools := []work.Pool{ // shared between cases, so that stale tiles would show
-		work.NewLocal(1, 1<<28), work.NewLocal(3, 2<<20), work.NewLocal(16, 1<<28), wire{work.NewLocal(2, 1<<28), make([]work.Memory, 2)},
+		work.NewLocal(1, 1<<28), work.NewLocal(3, 2<<20), work.NewLocal(16, 1<<28), wire{work.NewLocal(2, 1<<28)},
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64Range(0, 2).Draw(t, "seed"), 0))

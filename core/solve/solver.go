@@ -50,15 +50,13 @@ type Solver struct {
 	KnownGram func(size int) linalg.Matrix
 	// Progress, if set, is told the fraction of the work that is done.
 	Progress func(fraction float64)
-	// Passes counts the products with K so far.
-	Passes int
 
-	pool          work.Pool
-	diagonal      []float64
-	largest, mean float64 // diagonal entry, and entry
-	unit, single  bool
-	loaded        func() error
-	stopLoading   func()
+	pool                    work.Pool
+	diagonal                []float64
+	largest, mean           float64 // diagonal entry, and entry
+	unit, single, allStored bool
+	loaded                  func() error
+	stopLoading             func()
 }
 
 // UncertifiedError reports that the blocks from some size on could not be solved to the accuracy asked for.
@@ -118,10 +116,10 @@ func (s *Solver) load(ctx context.Context, single bool) {
 	}
 	ctx, s.stopLoading = context.WithCancel(ctx)
 	var wait sync.WaitGroup
-	var singles []bool
+	var holdings []holding
 	var err error
 	wait.Go(func() {
-		singles, err = loadTask.OnAll(ctx, s.pool, func(worker int) shardSpec {
+		holdings, err = loadTask.OnAll(ctx, s.pool, func(worker int) shardSpec {
 			own := spec
 			own.Index = worker
 			return own
@@ -129,7 +127,7 @@ func (s *Solver) load(ctx context.Context, single bool) {
 	})
 	s.loaded = func() error {
 		wait.Wait()
-		s.single = singles[0]
+		s.single, s.allStored = holdings[0].Single, holdings[0].All
 		return err
 	}
 	work.Yield()

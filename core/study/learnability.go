@@ -154,7 +154,7 @@ func (l *learner) runRepeat(repeat int) error {
 			return err
 		}
 	}
-	solver := solve.Start(l.ctx, l.Pool, solve.System{Kernel: l.kernel, X: d.x.RowRange(0, l.sizes[len(l.sizes)-1]), Ridge: l.Float("ridge")})
+	solver := solve.Start(l.ctx, l.Pool, solve.System{Kernel: l.kernel, X: d.x.RowRange(0, l.sizes[len(l.sizes)-1]), Ridge: l.Float("ridge"), Method: l.Method})
 	defer solver.Close()
 	if repeat == 0 {
 		if err := l.setUp(d); err != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"kernelscope/core/dataset"
+	"kernelscope/core/solve"
 	"kernelscope/core/table"
 	"kernelscope/core/work"
 )
@@ -57,6 +58,7 @@ type Session struct {
 	Pool     work.Pool
 	Library  Library
 	Workbook table.WorkbookFunc
+	Method   solve.Method // of learnability, to check one solver against the other
 
 	tables    cache[loaded]
 	prepared  cache[*preparedRows]

@@ -3,6 +3,7 @@ package symmetry
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"kernelscope/core/formula"
 	"kernelscope/core/linalg"
@@ -20,18 +21,14 @@ func (s Sphere) zonal(degree int, cosines []float64) {
 		}
 	}
 	const chunk = 1024
-	var buffer [3][chunk]float64
+	var buffer [2][chunk]float64
+	ones := slices.Repeat([]float64{1}, chunk)
 	for from := 0; from < len(cosines); from += chunk {
 		t := cosines[from:min(from+chunk, len(cosines))]
 		previous, current := buffer[0][:len(t)], buffer[1][:len(t)]
-		for j := range t {
-			previous[j], current[j] = 0, 1
-		}
+		copy(current, ones)
 		for l := range degree {
-			back, inverse := b[l], 1/b[l+1]
-			for j, cosine := range t {
-				previous[j] = (cosine*current[j] - back*previous[j]) * inverse
-			}
+			linalg.Recur(1/b[l+1], t, current, -b[l]/b[l+1], previous)
 			previous, current = current, previous
 		}
 		copy(t, current)

@@ -14,7 +14,7 @@ import (
 // A Pool is a fixed set of workers, each with its own Memory. A worker runs one job at a time.
 type Pool interface {
 	Workers() int
-	// Budget is the bytes that all workers together may spend on keeping kernel tiles, or one on a factor.
+	// Budget is the bytes that all workers Together may spend on keeping kernel tiles, or one on a factor.
 	Budget() int
 	// Run returns when the worker has finished the job or given it up.
 	Run(ctx context.Context, worker int, job Job) error
@@ -113,7 +113,7 @@ func (t Task[In, Out]) On(ctx context.Context, pool Pool, worker int, in In) (Ou
 // OnAll runs the task once on every worker, and returns the outputs in the workers' order.
 func (t Task[In, Out]) OnAll(ctx context.Context, pool Pool, input func(worker int) In) ([]Out, error) {
 	outs := make([]Out, pool.Workers())
-	return outs, together(ctx, len(outs), func(ctx context.Context, worker int) (err error) {
+	return outs, Together(ctx, len(outs), func(ctx context.Context, worker int) (err error) {
 		outs[worker], err = t.On(ctx, pool, worker, input(worker))
 		return err
 	})
@@ -123,7 +123,7 @@ func (t Task[In, Out]) OnAll(ctx context.Context, pool Pool, input func(worker i
 func (t Task[In, Out]) Each(ctx context.Context, pool Pool, n int, input func(i int) In, done func(i int, out Out)) error {
 	var lock sync.Mutex
 	next := 0
-	return together(ctx, min(n, pool.Workers()), func(ctx context.Context, worker int) error {
+	return Together(ctx, min(n, pool.Workers()), func(ctx context.Context, worker int) error {
 		lock.Lock()
 		defer lock.Unlock()
 		for next < n {
@@ -141,8 +141,8 @@ func (t Task[In, Out]) Each(ctx context.Context, pool Pool, n int, input func(i 
 	})
 }
 
-// together runs n functions, stops the others when one fails, and returns the first failure once all have ended.
-func together(ctx context.Context, n int, run func(ctx context.Context, i int) error) error {
+// Together runs n functions, stops the others when one fails, and returns the first failure once all have ended.
+func Together(ctx context.Context, n int, run func(ctx context.Context, i int) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var group sync.WaitGroup

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,13 +14,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kernelscope/core/disk"
 	"kernelscope/core/study"
-	"kernelscope/core/table/workbook"
-	"kernelscope/core/work"
 )
 
-// version is set by the Makefile.
-var version = "dev"
+// The Makefile sets these. datasets is the folder that it was given as DATASETS.
+var version, datasets = "dev", ""
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -127,7 +127,7 @@ func (o *options) execute(cmd *cobra.Command, request study.Request) error {
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
 	debug.SetMemoryLimit(int64(o.memory+700) << 20)
-	session := &study.Session{Pool: work.NewLocal(o.workers, o.memory<<20), Library: library{}, Workbook: workbook.ToText}
+	session := disk.NewSession(disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}, o.workers, o.memory<<20)
 	bar := newBar(cmd.ErrOrStderr())
 	result, err := session.Run(cmd.Context(), request, study.Observer{Progress: bar.show})
 	bar.clear()

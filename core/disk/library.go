@@ -1,4 +1,4 @@
-package main
+package disk
 
 import (
 	"context"
@@ -8,19 +8,25 @@ import (
 	"os"
 	"path/filepath"
 
-	"kernelscope/core/disk"
 	"kernelscope/core/study"
 	"kernelscope/core/table"
+	"kernelscope/core/table/workbook"
+	"kernelscope/core/work"
 	"kernelscope/static"
 )
 
-// datasets is the folder given to make as DATASETS. The environment's KERNELSCOPE_DATASETS overrides it.
-var datasets string
+// A Library finds the bundled datasets by name, and all others on the file system.
+type Library struct {
+	Optional string // the folder that holds mnist and cifar10
+}
 
-// library finds the bundled datasets by name, and all others on the file system.
-type library struct{}
+// NewSession returns a session that computes on goroutines, with a budget in bytes.
+func NewSession(library Library, workers, budget int) *study.Session {
+	return &study.Session{Pool: work.NewLocal(workers, budget), Library: library, Workbook: workbook.ToText}
+}
 
-func (library) Find(_ context.Context, name, _ string) (study.Source, error) {
+// Find implements study.Library.
+func (l Library) Find(_ context.Context, name, _ string) (study.Source, error) {
 	source, path := study.Source{Title: filepath.Base(name)}, name
 	if bundled, found := static.Datasets()[name]; found {
 		source.Files = func(context.Context) ([]table.File, error) {
@@ -31,13 +37,9 @@ func (library) Find(_ context.Context, name, _ string) (study.Source, error) {
 	}
 	optional, isOptional := study.Optional[name]
 	if _, err := os.Stat(name); err != nil && isOptional {
-		folder, set := os.LookupEnv("KERNELSCOPE_DATASETS")
-		if !set {
-			folder = datasets
-		}
-		path = filepath.Join(folder, name)
+		path = filepath.Join(l.Optional, name)
 	}
-	files, err := disk.Load(path)
+	files, err := Load(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && isOptional:
 		return source, &study.MissingError{Reason: fmt.Sprintf("%s is not bundled: put %s in a folder named %s, here or in $KERNELSCOPE_DATASETS", name, optional.Files, name)}

@@ -1,0 +1,107 @@
+"""The other studies as a careful user of NumPy, SciPy and scikit-learn writes them.
+
+    python studies.py NAME [ARGUMENT ...]
+
+Prints the seconds taken (imports excluded) and one number to check the product against.
+"""
+
+import json
+import sys
+import tarfile
+import time
+
+import numpy as np
+from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+SIZES = (128, 256, 512, 1024)
+RNG = np.random.default_rng(1)
+
+
+def exponent(errors: list[list[float]]) -> float:
+    return -np.polyfit(np.log(SIZES), np.log(np.mean(errors, axis=0)), 1)[0]
+
+
+def teacher_student() -> float:
+    errors = []
+    for _ in range(4):
+        x = RNG.standard_normal((1024 + 512, 4))
+        x /= np.linalg.norm(x, axis=1, keepdims=True)
+        gap = -np.expm1(-cdist(x[:1024], x) / 3)
+        factor = cholesky(1 - gap[:, :1024], lower=True, check_finite=False)
+        half = solve_triangular(factor, 1 - gap[:, 1024:], lower=True, check_finite=False)
+        errors.append([])
+        for n in SIZES:
+            w = solve_triangular(factor[:n, :n], half[:n], lower=True, trans="T", check_finite=False)
+            errors[-1].append(np.mean((1 - w.sum(0)) ** 2 + (w * (2 * gap[:n, 1024:] - gap[:n, :n] @ w)).sum(0)))
+    return exponent(errors)
+
+
+def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Exact on whole pixel values."""
+    return np.sqrt((a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * (a @ b.T)) / 255
+
+
+def learning_curve(path: str) -> float:
+    with tarfile.open(path) as archive:
+        x = np.frombuffer(archive.extractfile("images.idx").read()[20:], np.uint8).reshape(-1, 784).astype(float)
+        y = 1 - 2.0 * (np.frombuffer(archive.extractfile("labels.idx").read()[8:], np.uint8) % 2)
+    length, errors = 10 * np.median(distances(x[:300], x[:300])), []
+    for _ in range(6):
+        order = RNG.permutation(len(x))
+        train, test = order[:1024], order[1024:2024]
+        points = x[train]
+        among, across = distances(points, points), np.exp(-distances(x[test], points) / length)
+        factor = cholesky(np.exp(-among / length), lower=True, check_finite=False)
+        np.fill_diagonal(among, np.inf)
+        errors.append([])
+        for n in SIZES:
+            among[:n, :n].min(1).mean()  # the neighbour distance
+            weights = cho_solve((factor[:n, :n], True), y[train[:n]], check_finite=False)
+            errors[-1].append(np.mean((across[:, :n] @ weights - y[test]) ** 2))
+    return exponent(errors)
+
+
+def svm() -> float:
+    errors = []
+    for _ in range(20):
+        x, test = RNG.standard_normal((1024, 2)), RNG.standard_normal((2000, 2))
+        gram = np.expm1(-cdist(x, x) / 100)
+        errors.append([])
+        for n in SIZES:
+            machine = SVC(kernel="precomputed", C=1e12).fit(gram[:n, :n], np.sign(x[:n, 0]))
+            decision = np.expm1(-cdist(test, x[machine.support_]) / 100) @ machine.dual_coef_[0] + machine.intercept_
+            errors[-1].append(np.mean(np.sign(decision) != np.sign(test[:, 0])))
+    return exponent(errors)
+
+
+def fit(path: str, held_out: str) -> float:
+    """The last column is the target. held_out lists row numbers from 1."""
+    table = np.loadtxt(path, delimiter=",", skiprows=1)
+    held = np.zeros(len(table), bool)
+    held[np.array(held_out.split(","), int) - 1] = True
+    x, y = table[:, :-1], table[:, -1] - table[~held, -1].mean()
+    grid = {"kernelridge__alpha": np.logspace(-3, 1, 5), "kernelridge__gamma": np.logspace(-1.5, 0.5, 5) / x.shape[1]}
+    search = GridSearchCV(make_pipeline(StandardScaler(), KernelRidge(kernel="rbf")), grid, scoring="neg_mean_squared_error")
+    return np.mean((search.fit(x[~held], y[~held]).predict(x[held]) - y[held]) ** 2)
+
+
+def read(path: str) -> float:
+    return np.loadtxt(path, delimiter=",", skiprows=1)[:, 0].sum()
+
+
+def pca(path: str) -> float:
+    x = np.fromfile(path, np.uint8).reshape(-1, 3073)[:, 1:].astype(float)
+    return PCA(20, svd_solver="arpack").fit(x).explained_variance_ratio_.sum()
+
+
+if __name__ == "__main__":
+    start = time.perf_counter()
+    value = globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
+    print(json.dumps({"seconds": time.perf_counter() - start, "value": float(value)}))

@@ -1,0 +1,80 @@
+//go:build !js
+
+// Command wasmexec runs a js/wasm test binary in Chromium, as the program that `go test -exec` is given. With -find
+// it only prints where the browser is.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"kernelscope/wasm/chrome"
+)
+
+// The test's output is collected through the runtime's file system stub.
+const script = `await (async () => {
+	(0, eval)(await (await fetch("runtime")).text());
+	const go = new Go(), decoder = new TextDecoder(), outcome = { Output: "", Status: 0 };
+	fs.writeSync = (_, bytes) => (outcome.Output += decoder.decode(bytes, { stream: true }), bytes.length);
+	fs.open = (path, flags, mode, done) => done(Object.assign(new Error(path), { code: "ENOENT" }));
+	process.cwd = () => "/";
+	go.argv = %s;
+	go.exit = (status) => { outcome.Status = status; };
+	await go.run((await WebAssembly.instantiate(await (await fetch("module")).arrayBuffer(), go.importObject)).instance);
+	return outcome;
+})()`
+
+type outcome struct {
+	Output string
+	Status int
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 || os.Args[1] == "-find" {
+		path, err := chrome.Find()
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(path)
+		return
+	}
+	o, err := run(os.Args[1:])
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(o.Output)
+	os.Exit(o.Status)
+}
+
+func run(args []string) (o outcome, err error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return o, err
+	}
+	files := map[string]string{"/runtime": filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"), "/module": args[0]}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if path, found := files[r.URL.Path]; found {
+			http.ServeFile(w, r, path)
+		}
+	}))
+	defer server.Close()
+	browser, err := chrome.Launch()
+	if err != nil {
+		return o, err
+	}
+	defer browser.Close()
+	tab, err := browser.Open(server.URL)
+	if err != nil {
+		return o, err
+	}
+	argv, _ := json.Marshal(args) // strings always marshal
+	return chrome.Eval[outcome](tab, fmt.Sprintf(script, argv))
+}
