@@ -188,7 +188,7 @@ func (c control) view() g.Node {
 	}
 	return h.Div(h.Class("control"), h.ID(c.id("control")),
 		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id(kind)), g.Text(c.Label)), tip(c.id("help"), c.Label, help)),
-			h.Span(h.Class("value"), g.If(c.Auto != "" && kind == "text" && c.typed() != "", button("auto", "reset", c.Name, h.Class("link"), h.ID(c.id("auto")), h.Aria("label", "Set "+c.Label+" automatically"))), beside)),
+			h.Span(h.Class("value"), g.If(c.Auto != "" && kind == "text" && c.typed() != "", button("auto", "reset", c.Name, h.Class("link"), h.ID(c.id("auto")), h.Aria("label", "Set "+c.Label+" to auto"))), beside)),
 		below, c.problem())
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"kernelscope/core/kernel"
@@ -202,27 +203,34 @@ func Predict(ctx context.Context, k kernel.Kernel, x, weights linalg.Matrix, int
 	})
 }
 
-// Iterate fits a job that is too large to factor, whose rows must not be merged. It gives predictions alone, each
-// certified to 1e-6 of the targets' spread, and takes the mean as the intercept.
+// Iterate fits a job that is too large to factor, whose rows must not be merged. It gives predictions alone, to
+// about 1e-6 of the targets' spread.
 func Iterate(ctx context.Context, pool work.Pool, job Job, progress func(float64)) (Fit, error) {
 	solver := solve.Start(ctx, pool, solve.System{Kernel: job.Kernel, X: job.X, Ridge: job.Ridge})
 	defer solver.Close()
 	solver.Progress = progress
-	centred, intercepts, largest := job.Y.Clone(), make([]float64, job.Y.Rows), 0.0
-	for output := 0; output < len(intercepts) && job.Intercept; output++ {
-		intercepts[output] = stat.Mean(centred.Row(output), nil)
-		for i := range centred.Cols {
-			centred.Row(output)[i] -= intercepts[output]
-		}
+	outputs, n, largest := job.Y.Rows, job.Y.Cols, math.SmallestNonzeroFloat64
+	targets, intercepts := linalg.New(outputs+1, n), make([]float64, outputs)
+	targets.RowRange(0, outputs).CopyFrom(job.Y)
+	for output := 0; output < outputs && job.Intercept; output++ {
+		intercepts[output] = stat.Mean(targets.Row(output), nil)
+		floats.AddConst(-intercepts[output], targets.Row(output))
+	}
+	spread := linalg.Norm(targets.Data) / math.Sqrt(float64(outputs*n))
+	if floats.AddConst(spread, targets.Row(outputs)); !job.Intercept {
+		targets = targets.RowRange(0, outputs)
 	}
 	for i := range job.Queries.Rows {
 		largest = max(largest, job.Kernel.At(job.Queries.Row(i)))
 	}
-	weights, err := solver.Weights(ctx, centred, 1e-6*linalg.Norm(centred.Data)/math.Sqrt(float64(len(centred.Data))*largest))
+	weights, err := solver.Weights(ctx, targets, 1e-6*spread/math.Sqrt(largest))
 	if err != nil {
 		return Fit{}, err
 	}
-	means, err := Predict(ctx, job.Kernel, job.X, weights, intercepts, job.Queries)
+	for output := 0; output < outputs && job.Intercept && spread > 0; output++ {
+		intercepts[output] += spread * solve.TakeIntercept(weights.Row(output), weights.Row(outputs))
+	}
+	means, err := Predict(ctx, job.Kernel, job.X, weights.RowRange(0, outputs), intercepts, job.Queries)
 	return Fit{Means: means}, err
 }
 

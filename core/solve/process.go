@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 )
@@ -39,11 +41,17 @@ func Regress(ctx context.Context, factor *Factor, targets linalg.Matrix, interce
 		p.ones = solved.Row(outputs)
 		p.total = linalg.Dot(ones, p.ones)
 		for i := range p.Intercept {
-			p.Intercept[i] = linalg.Dot(ones, p.Weights.Row(i)) / p.total
-			linalg.AddScaled(-p.Intercept[i], p.ones, p.Weights.Row(i))
+			p.Intercept[i] = TakeIntercept(p.Weights.Row(i), p.ones)
 		}
 	}
 	return p, nil
+}
+
+// TakeIntercept returns the unpenalised intercept b, and turns the weights A^-1 y into A^-1 (y - b). ones is A^-1 1.
+func TakeIntercept(weights, ones []float64) float64 {
+	intercept := floats.Sum(weights) / floats.Sum(ones)
+	linalg.AddScaled(-intercept, ones, weights)
+	return intercept
 }
 
 // LeaveOneOut returns, for each output and row, the target less its prediction by a fit without that row.

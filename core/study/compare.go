@@ -47,13 +47,14 @@ func parseOverrides(s *Study, set string) (v variant, err error) {
 		}
 		next, assigned := set[at+match[2]:at+match[3]], set[at+match[4]:at+match[5]] == "="
 		switch p := s.Param(next); {
+		case name == seriesName && set[at+match[0]] != '&': // a name may hold anything up to the next &
 		case assigned && (p != nil || next == seriesName) || p != nil && p.Kind == Flag:
 			finish(at + match[0])
 			name, start = next, at+match[3]
 			if assigned {
 				start++
 			}
-		case assigned && name != seriesName:
+		case assigned:
 			return v, blame(Compare, "compare: %s has no parameter named %q", s.Name, next)
 		}
 		at += match[3]

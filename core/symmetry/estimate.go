@@ -79,7 +79,8 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 		fitted.Add(terms[j], c)
 	}
 	feature, norm := space.Project(fitted, degree)
-	if feature == nil {
+	rounding := 1e-8 * math.Sqrt(normal.At(n, n)/fitPoints)
+	if feature == nil || norm < rounding {
 		return Estimate{}, nil
 	}
 
@@ -92,6 +93,5 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 		}
 	})
 	mean, deviation := stat.MeanStdDev(missed, nil)
-	rounding := 1e-9 * math.Sqrt(normal.At(n, n)/fitPoints)
 	return Estimate{feature, norm + mean, max(deviation/math.Sqrt(overlapPoints), rounding)}, err
 }

@@ -176,6 +176,10 @@ func TestEstimatedOverlapCoversTheClosedForm(t *testing.T) {
 	if even, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 2, rng); even.Feature != nil {
 		t.Error("an odd function has a quadratic part")
 	}
+	f, _ = formula.Parse("abs(x1) + x2", 3)
+	if cubic, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 3, rng); cubic.Feature != nil {
+		t.Error("rounding passes for a cubic part")
+	}
 }
 
 func TestCopyingAgainstFullEnumeration(t *testing.T) {

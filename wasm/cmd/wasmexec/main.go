@@ -24,6 +24,7 @@ const script = `await (async () => {
 	const go = new Go(), decoder = new TextDecoder(), outcome = { Output: "", Status: 0 };
 	fs.writeSync = (_, bytes) => (outcome.Output += decoder.decode(bytes, { stream: true }), bytes.length);
 	fs.open = (path, flags, mode, done) => done(Object.assign(new Error(path), { code: "ENOENT" }));
+	fs.constants.O_DIRECTORY = 0;
 	process.cwd = () => "/";
 	go.argv = %s;
 	go.exit = (status) => { outcome.Status = status; };

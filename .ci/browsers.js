@@ -1,0 +1,128 @@
+// Runs axe-core on every page in Chromium, and the main flows in Firefox, from a server and from the single file.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, test } from "node:test";
+import axe from "axe-core";
+import puppeteer from "puppeteer-core";
+
+/** @typedef {import("puppeteer-core").Page} Page */
+
+const root = resolve(import.meta.dirname, "..");
+const server = createServer((request, response) => {
+  const name = request.url === "/" ? "index.html" : request.url;
+  try {
+    const content = readFileSync(join(root, "dist", name));
+    response.writeHead(200, { "Content-Type": { js: "text/javascript", html: "text/html" }[name.split(".").pop()] ?? "application/octet-stream" }).end(content);
+  } catch {
+    response.writeHead(404).end();
+  }
+}).listen(0, "127.0.0.1");
+await new Promise((ready) => server.once("listening", ready));
+after(() => server.close());
+const site = `http://127.0.0.1:${server.address().port}/`;
+
+/**
+ * @param {string} name a program on PATH, or a path
+ * @returns {string}
+ */
+const locate = (name) => execFileSync("sh", ["-c", 'command -v "$0"', name]).toString().trim();
+
+/**
+ * Polls from here, since the page's policy forbids the eval that waitForFunction needs.
+ * @param {Page} page
+ * @param {string} expression
+ */
+async function until(page, expression) {
+  for (const deadline = Date.now() + 90000; !(await page.evaluate(`Boolean(${expression})`).catch(() => false)); ) {
+    assert.ok(Date.now() < deadline, `never came true: ${expression}`);
+    await new Promise((wake) => setTimeout(wake, 50));
+  }
+}
+
+const settled = `globalThis.kernelscopeStart && !document.documentElement.className && !document.querySelector('[data-state="stale"], [data-state="running"]')`;
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+const shows = (text) => `document.body.innerText.includes(${JSON.stringify(text)})`;
+
+const table = join(mkdtempSync(join(tmpdir(), "kernelscope")), "mine.csv");
+writeFileSync(table, "a,b,y\n" + Array.from({ length: 80 }, (_, i) => `${i / 10},${i % 3},${Math.sin(i / 10)}\n`).join(""));
+
+test("axe-core finds no serious violation", async (t) => {
+  const browser = await puppeteer.launch({
+    executablePath: locate(process.env.CHROME || "chromium"),
+    args: ["--disable-gpu", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
+  });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.setViewport({ width: 1360, height: 4000 });
+  await page.goto(site + "#/datasets");
+  await until(page, settled);
+  await (await page.$(".shelf input[type=file]")).uploadFile(table);
+  await until(page, shows("80 rows"));
+  await page.evaluate(axe.source);
+  const lessons = await page.evaluate(`JSON.parse(document.getElementById("site").textContent).Lessons.map((l) => "lessons/" + l.Value)`);
+  const routes = [
+    await page.evaluate("location.hash.slice(2)"), "datasets", "inspect?preview=true", "learnability?samples=300", "learnability?ridge=-1", "nothing",
+    "spectrum?compare=dim=2&compare=dim=3", "bound", "manifold", "parity", "copying", "teacher-student", "learning-curve", "svm", "fit", "playground",
+    "embed/bound?controls=dim,kernel", ...lessons,
+  ];
+  for (const route of routes) {
+    await page.evaluate(`location.hash = ${JSON.stringify("#/" + route)}; new Promise((wake) => setTimeout(wake, 100))`);
+    await until(page, settled);
+    await page.evaluate(`document.querySelector('[data-argument="Embed"]')?.click();
+      document.querySelectorAll("details:not(#tables)").forEach((fold) => { fold.open = true; }); new Promise((wake) => setTimeout(wake, 200))`);
+    for (const value of ["light", "dark"]) {
+      await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
+      const found = await page.evaluate(`axe.run({ exclude: [".data tbody tr:nth-child(n+4)"] }, { resultTypes: ["violations"] }).then((r) => r.violations
+        .filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html.slice(0, 160)))`);
+      assert.deepEqual(found, [], `${route}, ${value}`);
+    }
+  }
+});
+
+for (const address of [site, `file://${join(root, "dist", "kernelscope.html")}`]) {
+  test(`the main flows in Firefox, from ${address.split(":")[0]}`, async (t) => {
+    const downloads = mkdtempSync(join(tmpdir(), "kernelscope"));
+    const browser = await puppeteer.launch({
+      browser: "firefox",
+      executablePath: locate(process.env.FIREFOX || "firefox-esr"),
+      extraPrefsFirefox: { "browser.download.folderList": 2, "browser.download.dir": downloads, "browser.download.alwaysOpenPanel": false },
+    });
+    t.after(() => browser.close());
+    const page = await browser.newPage();
+    await page.setViewport({ width: 1360, height: 1100 });
+    await page.goto(address);
+    await until(page, `${settled} && ${shows("Exact regression gets there")} && ${shows("Ready offline")}`);
+    await page.click('#presets a[href$="data=fashion-mnist"]');
+    await until(page, `${settled} && ${shows("T-shirts and trousers")}`);
+    const got = await page.evaluate(`kernelscope.run("learnability?data=fashion-mnist")`);
+    const want = JSON.parse(execFileSync(join(root, "bin", "kernelscope"), ["learnability", "--data", "fashion-mnist", "--json"]));
+    want.tables.curve.cross_dataset.forEach((value, i) => assert.ok(Math.abs(got.tables.curve.cross_dataset[i] - value) <= 2e-6));
+
+    await page.click("#text-0-ridge", { count: 3 });
+    await page.keyboard.type("25");
+    await until(page, `${settled} && ${shows("At ridge 25")} && document.activeElement.id === "text-0-ridge"`);
+    await page.click('[data-argument="png:0"]');
+
+    await page.click('header a[href="#/datasets"]');
+    await until(page, shows("Your datasets"));
+    await (await page.$(".shelf input[type=file]")).uploadFile(table);
+    await until(page, `${settled} && ${shows("80 rows")}`);
+    await page.reload();
+    await until(page, `${settled} && ${shows("80 rows")}`);
+    await page.click('[data-action="export"]');
+    await page.click('#uses a[href^="#/fit"]');
+    await until(page, shows("The fit predicts y"));
+    await page.click('header a[href="#/lessons"]');
+    await until(page, shows("Through these 5 points"));
+    assert.deepEqual(readFileSync(join(downloads, "mine.csv")), readFileSync(table));
+    assert.equal(readFileSync(join(downloads, "kernelscope-learnability.png")).subarray(1, 4).toString(), "PNG");
+  });
+}

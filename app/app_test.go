@@ -1,0 +1,124 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"kernelscope/core/disk"
+	"kernelscope/core/study"
+)
+
+// host runs studies in this process. What it leaves to the embedded interface, these tests do not call.
+type host struct {
+	Host
+	session *study.Session
+	history []string
+	runs    atomic.Int32
+}
+
+func (h *host) Run(ctx context.Context, request study.Request, observer study.Observer) (*study.Result, error) {
+	h.runs.Add(1)
+	return h.session.Run(ctx, request, observer)
+}
+
+func (h *host) SetAddress(fragment string, push bool) {
+	if !push {
+		h.history = h.history[:len(h.history)-1]
+	}
+	h.history = append(h.history, fragment)
+}
+
+type harness struct {
+	*Page
+	host *host
+}
+
+func open(t *testing.T, fragment string) harness {
+	h := &host{session: disk.NewSession(disk.Library{}, 2, 1<<28)}
+	page := harness{New(Site{Address: "https://example.org/"}, h), h}
+	go page.Loop(t.Context(), func() {})
+	page.after(func() { page.Navigate(fragment) })
+	return page
+}
+
+// after makes a change, and returns the HTML once the page has settled.
+func (p harness) after(change func()) string {
+	p.Post(change)
+	for views := make(chan string); ; time.Sleep(time.Millisecond) {
+		p.Post(func() {
+			var html strings.Builder
+			if p.Settled() {
+				_ = p.View().Render(&html)
+			}
+			views <- html.String()
+		})
+		if html := <-views; html != "" {
+			return html
+		}
+	}
+}
+
+func expect(t *testing.T, html string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if absent, negated := strings.CutPrefix(want, "no "); strings.Contains(html, absent) == negated {
+			t.Errorf("expected %s", want)
+		}
+	}
+}
+
+func TestControlsFollowTheDeclarations(t *testing.T) {
+	p := open(t, "#/learnability?samples=50")
+	expect(t, p.after(func() {}), `id="control-0-depth"`, `no id="control-0-length"`, `placeholder="auto (1,2,3)"`, `data-state="done"`)
+	expect(t, p.after(func() { p.Edit(0, "select", "kernel", "laplace") }), `no id="control-0-depth"`, `id="control-0-length"`)
+}
+
+func TestAnErrorStandsBesideItsControlAndNothingIsLost(t *testing.T) {
+	p := open(t, "#/learnability?samples=50")
+	expect(t, p.after(func() { p.Edit(0, "text", "target", "x1*<b>") }), `id="error-0-target"`, `value="x1*&lt;b&gt;"`, "no <b>", `aria-invalid="true"`)
+	expect(t, p.after(func() { p.Edit(0, "text", "target", "x1"); p.Edit(0, "text", "seed", "-1") }), `id="error-0-seed"`, `<details id="more" open`)
+	expect(t, p.after(func() { p.Act("reset", 0, "seed") }), `no class="error"`, "linear feature")
+	expect(t, p.after(func() { p.Navigate("#/lernability") }), "study named &#34;lernability")
+}
+
+func TestADragIsOneStepOfTheHistoryAndEndsOnItsLastValue(t *testing.T) {
+	p := open(t, "#/bound")
+	html := p.after(func() {
+		for _, stop := range []string{"1", "2", "3"} {
+			p.Edit(0, "slider", "degree", stop)
+		}
+		p.Edit(0, "text", "dim", "20")
+	})
+	if !slices.Equal(p.host.history, []string{"#/bound?degree=3", "#/bound?dim=20&degree=3"}) || p.host.runs.Load() != 2 {
+		t.Errorf("history %q after %d runs", p.host.history, p.host.runs.Load())
+	}
+	expect(t, html, "d = 20, l = 3")
+}
+
+func TestALinkThatAsksForMinutesWaits(t *testing.T) {
+	expect(t, open(t, "#/learnability?samples=100000&repeats=50").after(func() {}), "minutes of computing", "Start it")
+}
+
+func TestSharedTextsSpellEverythingOut(t *testing.T) {
+	p := open(t, "#/learnability?samples=3")
+	expect(t, p.after(func() { p.Act("share", 0, "Link") }), "https://example.org/#/learnability?data=sphere&amp;dim=14&amp;samples=3&amp;sizes=1,2,3&amp;repeats=1&amp;seed=1", "no length=")
+	expect(t, p.after(func() { p.Act("share", 0, "Embed"); p.Edit(0, "pick", "ridge", "true") }), "#/embed/learnability?data=sphere", "controls=ridge")
+}
+
+func TestSlidersStepThroughValidRoundValues(t *testing.T) {
+	for _, s := range study.All {
+		for _, param := range s.Params {
+			if param.Slider[1] == 0 {
+				continue
+			}
+			stops := sliderStops(&param)
+			if len(stops) < 5 || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < param.Min || stops[len(stops)-1] > param.Max {
+				t.Errorf("%s %s: %v", s.Name, param.Name, stops)
+			}
+		}
+	}
+}
