@@ -105,7 +105,10 @@ func (c control) choice(options []study.Option, selected string) g.Node {
 
 func (c control) slider() g.Node {
 	stops, nearest := sliderStops(c.Param), 0
-	value, _ := strconv.ParseFloat(cmp.Or(c.typed(), c.resolved()), 64)
+	value, err := strconv.ParseFloat(cmp.Or(c.typed(), c.resolved()), 64)
+	if err != nil {
+		value = stops[len(stops)/2]
+	}
 	for i, stop := range stops {
 		if math.Abs(stop-value) < math.Abs(stops[nearest]-value) {
 			nearest = i
@@ -203,7 +206,7 @@ func (c control) problem() g.Node {
 func (p *Page) controls(panel *panel, keep func(*study.Param) bool) (controls []control) {
 	values := panel.values()
 	for i := range panel.study.Params {
-		if param := &panel.study.Params[i]; param.Label != "" && keep(param) && (values.Applies(param) || panel.blamed() == param.Name) {
+		if param := &panel.study.Params[i]; param.Label != "" && keep(param) && (values.Applies(param) && !panel.request.Overrides(param.Name) || panel.blamed() == param.Name) {
 			controls = append(controls, control{param, p, panel, values})
 		}
 	}
@@ -230,20 +233,23 @@ func (p *Page) fold(id, title string, forced bool, content func() g.Node) g.Node
 	return h.Details(h.ID(id), g.If(open, g.Attr("open")), h.Summary(g.Text(title)), g.Iff(open, content))
 }
 
+func (p *Page) comparison(panel *panel) g.Node {
+	c := control{&study.Param{Name: study.Compare}, p, panel, panel.values()}
+	return h.Div(h.Class("control"),
+		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id("text")), g.Text("One series to a line")), tip(c.id("help"), "compare", study.CompareHelp)),
+			g.If(panel.request.Compare != nil, button("Clear", "reset", study.Compare, h.Class("link")))),
+		h.Textarea(c.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))),
+		c.problem())
+}
+
 func (p *Page) form(panel *panel) g.Node {
-	// On the Datasets page the import choices are the point, so none is folded away.
-	isFolded := func(param *study.Param) bool { return param.More && p.view != datasetsView }
-	folded := p.controls(panel, isFolded)
-	compare := control{&study.Param{Name: study.Compare}, p, panel, panel.values()}
-	atFault := panel.blamed() == study.Compare || slices.ContainsFunc(folded, func(c control) bool { return c.Name == panel.blamed() })
+	if p.view == datasetsView { // the import choices are the point here, so none is folded away
+		return h.Aside(h.Class("settings"), h.Aria("label", "Settings"), grouped("group-", p.controls(panel, func(param *study.Param) bool { return param.Name != "data" })))
+	}
+	folded := p.controls(panel, func(param *study.Param) bool { return param.More })
+	atFault := slices.ContainsFunc(folded, func(c control) bool { return c.Name == panel.blamed() })
 	return h.Aside(h.Class("settings"), h.Aria("label", "Settings"),
-		grouped("group-", p.controls(panel, func(param *study.Param) bool {
-			return !isFolded(param) && (param.Name != "data" || p.view != datasetsView)
-		})),
-		g.If(p.view != datasetsView, p.fold("more", "More settings", atFault, func() g.Node {
-			return h.Div(grouped("more-", folded), h.FieldSet(h.ID("comparison"), h.Legend(g.Text("Compare")), h.Div(h.Class("control"),
-				h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(compare.id("text")), g.Text("One series to a line")), tip(compare.id("help"), "compare", study.CompareHelp))),
-				h.Textarea(compare.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))),
-				compare.problem())))
-		})))
+		grouped("group-", p.controls(panel, func(param *study.Param) bool { return !param.More })),
+		p.fold("more", "More settings", atFault, func() g.Node { return h.Div(grouped("more-", folded)) }),
+		p.fold("compare", "Compare settings", panel.request.Compare != nil, func() g.Node { return p.comparison(panel) }))
 }

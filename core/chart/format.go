@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const superscriptRunes = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+
 var superscripts = strings.NewReplacer("-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
 
 // Number writes a value for reading: whole numbers in full, others to three digits.

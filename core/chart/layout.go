@@ -47,7 +47,7 @@ type entry struct {
 func Place(f *Figure, width float64) *Layout {
 	l := &Layout{figure: f, Width: width}
 	height := min(max(0.42*width, 250), 400)
-	l.setScales(int(height / 60))
+	l.setScales(int(height / 48))
 	top, left, right := 30.0, 16.0, 24.0
 	if f.Title != "" {
 		top += 24
@@ -59,7 +59,7 @@ func Place(f *Figure, width float64) *Layout {
 	for _, group := range groups {
 		longest = max(longest, textWidth(group.text))
 	}
-	if !f.Scatter && longest < 0.23*width && float64(len(groups))*15 < height && len(groups) > 0 {
+	if !f.Scatter && longest < 0.23*width && width > 480 && float64(len(groups))*15 < height && len(groups) > 0 {
 		l.labels, right = groups, 1.08*longest+14
 	} else {
 		l.legend = groups
@@ -141,7 +141,7 @@ func (l *Layout) flowLegend(base float64) {
 	for i := range l.legend {
 		e := &l.legend[i]
 		e.text = shorten(e.text, l.Width-24)
-		width := 0.93*textWidth(e.text) + 42
+		width := 0.86*textWidth(e.text) + 48
 		if left+width > l.Width && left > 8 {
 			left, base = 8, base+lineHeight+2
 		}

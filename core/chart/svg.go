@@ -67,8 +67,12 @@ func printable(content string) string {
 	}, content)
 }
 
+// text sets a closing exponent as raised digits: the superscript characters are too small in print.
 func text(x, y float64, content string, attributes ...string) g.Node {
-	return el("text", append([]string{"x", px(x), "y", px(y)}, attributes...), g.Text(printable(content)))
+	base := strings.TrimRight(content, superscriptRunes)
+	exponent := strings.Map(func(r rune) rune { return []rune("−0123456789")[slices.Index([]rune(superscriptRunes), r)] }, content[len(base):])
+	return el("text", append([]string{"x", px(x), "y", px(y)}, attributes...), g.Text(printable(base)),
+		g.If(exponent != "", el("tspan", []string{"dy", "-5", "font-size", "10"}, g.Text(exponent))))
 }
 
 func rect(left, top, width, height float64, attributes ...string) g.Node {
@@ -91,7 +95,7 @@ func path(mark Mark, d string) g.Node {
 	case Dot:
 		return el("path", []string{"d", d})
 	case Star:
-		return el("path", []string{"d", d, "opacity", "0.5"})
+		return el("path", []string{"d", d, "opacity", "0.4"})
 	case Area:
 		return el("path", []string{"d", d, "opacity", "0.14"})
 	}
@@ -177,7 +181,7 @@ func (l *Layout) plot() g.Node {
 		grid += segment(x.from, y.place(t.at), x.to, y.place(t.at))
 		words = append(words, text(x.from-7, y.place(t.at)+4, t.text, "text-anchor", "end"))
 	}
-	for _, t := range x.ticks(max(3, int((x.to-x.from)/70))) {
+	for _, t := range x.ticks(max(2, int((x.to-x.from)/55))) {
 		grid += segment(x.place(t.at), y.from, x.place(t.at), y.from+5)
 		words = append(words, text(x.place(t.at), y.from+lineHeight, t.text, "text-anchor", "middle"))
 	}
@@ -199,16 +203,16 @@ func (l *Layout) plot() g.Node {
 	return nodes
 }
 
-// inset stands at the lower left, which a ratio that starts near 1 leaves free.
+// inset stands at the upper right, which a ratio that falls from 1 leaves free.
 func (l *Layout) inset() g.Node {
 	if l.figure.Inset == nil {
 		return nil
 	}
-	width, height := 0.42*(l.x.to-l.x.from), 0.44*(l.y.from-l.y.to)
-	left, top := l.x.from+8, l.y.from-8-height
+	width, height := max(0.36*(l.x.to-l.x.from), 130), 0.46*(l.y.from-l.y.to)
+	left, top := l.x.to-width, l.y.to+8
 	in := &Layout{figure: l.figure.Inset, small: true}
 	in.setScales(3)
-	in.x.from, in.x.to, in.y.from, in.y.to = left+36, left+width-18, top+height-24, top+24
+	in.x.from, in.x.to, in.y.from, in.y.to = left+36, left+width-22, top+height-24, top+24
 	return el("g", []string{"font-size", "11"},
 		rect(left, top, width, height, "class", "paper", "fill", "#fff", "fill-opacity", "0.9", "stroke", gridColor, "rx", "4"),
 		in.plot(), tinted(Ink, text(left+6, top+15, in.figure.Y.Label)))
@@ -232,7 +236,7 @@ func (e entry) legendItem() g.Node {
 func (l *Layout) root(children ...g.Node) g.Node {
 	return el("svg", []string{
 		"xmlns", "http://www.w3.org/2000/svg", "viewBox", "0 0 " + px(l.Width) + " " + px(l.Height), "width", px(l.Width), "height", px(l.Height),
-		"font-family", "system-ui, Helvetica, Arial, sans-serif", "font-size", strconv.Itoa(fontSize),
+		"font-family", "Helvetica, Arial, sans-serif", "font-size", strconv.Itoa(fontSize),
 	}, children...)
 }
 

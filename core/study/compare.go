@@ -70,7 +70,12 @@ func overrideLabel(p *Param, value string) string {
 	switch {
 	case p.Kind == Flag && (value == "" || value == "true"):
 		return p.Name
+	case standsIn(value) && p.Kind == Data:
+		return Optional[value].Title
 	case p.Kind == Data || p.Kind == Choice:
+		if at := slices.IndexFunc(p.Choices, func(o Option) bool { return o.Value == value }); at >= 0 {
+			return p.Choices[at].Label
+		}
 		return value
 	default:
 		return p.Name + " " + value
@@ -132,29 +137,25 @@ func (s *Session) compare(ctx context.Context, request Request, observer Observe
 // merge makes one result of the variants that have one.
 func merge(s *Study, all []variant) *Result {
 	var variants []variant
+	var lacking []string
 	merged := &Result{Study: s.Name}
 	for _, v := range all {
 		if v.result == nil {
 			continue
 		}
-		if slices.ContainsFunc(variants, func(earlier variant) bool { return slices.Equal(earlier.result.Params, v.result.Params) }) {
-			merged.note(v.result.Notes...) // two absent datasets can have one stand-in
-			continue
-		}
-		if data := v.result.Request().Given["data"]; slices.ContainsFunc(v.overrides, func(o Setting) bool { return o.Name == "data" && o.Value != data && standsIn(o.Value) }) {
-			if slices.ContainsFunc(all, func(other variant) bool { return slices.Contains(other.overrides, Setting{"data", data}) }) {
-				merged.note(v.result.Notes...)
+		if lacks := v.result.lacks; lacks != "" {
+			if v.name += " (Fashion-MNIST stands in)"; !slices.Contains(lacking, lacks) {
+				lacking = append(lacking, lacks)
+			}
+			if slices.ContainsFunc(variants, func(earlier variant) bool { return slices.Equal(earlier.result.Params, v.result.Params) }) {
+				merged.note(v.result.Notes...) // the stand-in is drawn already
 				continue
 			}
-			v.name = data + " in place of " + v.name
 		}
 		variants = append(variants, v)
 	}
-	if variants == nil {
-		return merged
-	}
-	first := variants[0]
-	merged.Answer, merged.Detail, merged.Values = first.name+": "+first.result.Answer, first.result.Detail, first.result.Values
+	merged.Values = variants[0].result.Values
+	mergeAnswers(merged, variants)
 	mergeParams(merged, variants)
 	mergeTables(merged, variants)
 	colors := mergeFigures(merged, variants)
@@ -173,14 +174,43 @@ func merge(s *Study, all []variant) *Result {
 			merged.Summary.add(row.Color, cells...)
 		}
 		for _, note := range v.result.Notes {
-			if slices.ContainsFunc(variants, func(other variant) bool { return !slices.Contains(other.result.Notes, note) }) {
-				note = v.name + ": " + note
+			sharing := slices.DeleteFunc(slices.Clone(variants), func(other variant) bool { return !slices.Contains(other.result.Notes, note) })
+			if len(sharing) < len(variants) {
+				note = strings.Join(mapOver(sharing, func(other variant) string { return other.name }), "; ") + ": " + note
 			}
 			merged.note(note)
 		}
 	}
+	if lacking != nil && len(merged.Figures) > 0 {
+		merged.Figures[0].Title = "Fashion-MNIST, in place of " + strings.Join(lacking, " and ")
+	}
 	addTrend(merged, s, variants)
 	return merged
+}
+
+// mergeAnswers lists the variants' numbers in one sentence if they make the same claim, and otherwise answers for the first.
+func mergeAnswers(merged *Result, variants []variant) {
+	first := variants[0].result
+	merged.Answer, merged.Detail = variants[0].name+": "+first.Answer, first.Detail
+	if first.claim == "" || len(variants) == 1 || slices.ContainsFunc(variants, func(v variant) bool { return v.result.claim != first.claim }) {
+		return
+	}
+	merged.Answer = strings.Replace(first.claim, "%s", strings.Join(mapOver(variants, func(v variant) string { return v.result.number + " (" + v.name + ")" }), ", "), 1)
+	shared := slices.DeleteFunc(strings.Split(strings.TrimSuffix(first.Detail, "."), ". "), func(sentence string) bool {
+		return sentence == "" || slices.ContainsFunc(variants, func(v variant) bool { return !strings.Contains(v.result.Detail, sentence+".") })
+	})
+	if merged.Detail = ""; len(shared) > 0 {
+		merged.Detail = strings.Join(shared, ". ") + "."
+	}
+}
+
+// Overrides reports whether every set of compare gives a parameter, so that its own value has no effect.
+func (r Request) Overrides(name string) bool {
+	s, err := Find(r.Study)
+	return err == nil && len(r.Compare) > 0 && !slices.ContainsFunc(r.Compare, func(set string) bool {
+		v, _ := parseOverrides(s, set) // a set that is at fault overrides nothing
+		return !slices.ContainsFunc(v.overrides, func(o Setting) bool { return o.Name == name })
+	})
 }
 
 // mergeParams keeps what all variants share, and spells out the rest in each set.

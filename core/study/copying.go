@@ -169,7 +169,7 @@ func (r *run) sequences(task symmetry.Tokens, n int) (sequences [][]int, title s
 	for range n {
 		sequences = append(sequences, tokens[rng.IntN(len(tokens)-task.Context+1):][:task.Context])
 	}
-	return sequences, source.Title + ", by " + r.Values.Text("tokens"), nil
+	return sequences, strings.Replace(source.Title, "english", "English", 1) + ", by " + r.Values.Text("tokens"), nil
 }
 
 const maxTextBytes = 8 << 20

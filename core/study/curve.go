@@ -138,6 +138,7 @@ func (r *run) drawCurve(title, errorName string, sizes []int, trials []trial, fl
 		if last := x[len(x)-1]; !math.IsNaN(predicted) {
 			figure.Add("", "predicted slope, for infinite n", 0, chart.Dotted, x, mapOver(x, func(n float64) float64 { return c.law.At(last) * math.Pow(n/last, -predicted) }))
 		}
+		r.claim, r.number = "The error falls with exponent %s.", chart.Number(chart.Round(beta, 2))
 		r.Answer = fmt.Sprintf("The error falls with exponent β = %s.", c.exponent())
 	} else if r.Answer = "There are too few sizes to fit an exponent."; solved < len(sizes) {
 		r.Answer, r.Detail = "Too few sizes could be solved to fit an exponent.", r.Notes[0]

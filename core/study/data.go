@@ -44,7 +44,7 @@ func standsIn(name string) bool { return Optional[name].Title != "" }
 
 var (
 	generatedData = []Option{{"sphere", "Uniform on the sphere"}, {"cube", "Uniform on the cube"}, {"gaussian", "Gaussian"}}
-	bundledData   = []Option{{"fashion-mnist", "Fashion-MNIST, 2 classes"}, {"fashion-mnist-10", "Fashion-MNIST, 10 classes"}}
+	bundledData   = []Option{{"fashion-mnist", "Fashion-MNIST"}, {"fashion-mnist-10", "Fashion, 10 classes"}}
 	isGenerated   = is("data", "sphere", "cube", "gaussian")
 	isTable       = not(is("data", "sphere", "cube", "gaussian", "none", ""))
 	isFile        = func(v Values) bool { return isTable(v) && !is("data", "fashion-mnist", "fashion-mnist-10")(v) }
@@ -115,6 +115,7 @@ func (r *run) find(param, checksumParam string) (Source, error) {
 	case errors.As(err, &missing) && r.flag("stand-in"):
 		absent := Optional[name]
 		r.resolved["data"], r.title = "fashion-mnist", "Fashion-MNIST, in place of "+absent.Title
+		r.absent = absent.Title
 		r.caveats = append(r.caveats, fmt.Sprintf("%s is not ours to redistribute, so Fashion-MNIST stands in. To use it, add %s as a dataset named %s.", absent.Title, absent.Files, name))
 		return r.Library.Find(r.ctx, "fashion-mnist", "")
 	case missing != nil:

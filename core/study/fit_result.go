@@ -100,6 +100,7 @@ func (f *fitter) report(all model.Fit, place []int, whole split, tested model.Fi
 		f.note("The marginal likelihood or the leave-one-out error is undefined here: there are copies at ridge 0, a constant target, or too few rows.")
 	}
 	f.trend = []metric{{chart.Axis{Label: label + ", held out"}, "", measuredKind, chart.Dot, test}}
+	f.claim, f.number = label+" on held-out rows: %s.", show(test)
 	f.answer(test, flat, linear, len(held))
 	f.reportHeldOut(tested, held, truth)
 	if f.query != nil {

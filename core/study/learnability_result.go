@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -238,6 +239,7 @@ func (l *learner) summarise(f *feature, color int, n needs) {
 	axis := chart.Axis{Label: "Samples needed, P*", Log: true}
 	l.trend = append(l.trend, metric{axis, f.name, measuredKind, chart.Dot, n.measured}, metric{axis, f.name, sharpKind, chart.Solid, n.sharp}, metric{axis, f.name, paperKind, chart.Dashed, n.paper})
 
+	l.claim, l.number = "Samples for "+strings.ToLower(share(level))+" of the "+f.name+" feature, at the least: %s.", bounded(n.sharp)
 	judged := fmt.Sprintf("At ridge %s, judged on %s", chart.Number(f.Ridge), measureNames[l.Values.Text("measure")])
 	switch {
 	case f.Eigenvalue == 0:
@@ -273,9 +275,10 @@ func (l *learner) summarise(f *feature, color int, n needs) {
 }
 
 func (l *learner) answerWithRatio(ratios []float64) {
+	l.claim = ""
 	l.Answer = "Without the target’s overlap, only the ratio of learnability to its bound can be measured."
-	l.Detail = fmt.Sprintf("At ridge %s. The theorem says that the ratio never exceeds 1.", chart.Number(l.Float("ridge")))
+	l.Detail = fmt.Sprintf("At ridge %s. The theorem says that the ratio never exceeds 1. It is tight only while learning begins.", chart.Number(l.Float("ridge")))
 	if solved := slices.DeleteFunc(slices.Clone(ratios), math.IsNaN); len(solved) > 0 {
-		l.Answer = fmt.Sprintf("Learnability reaches at most %s%% of the paper’s bound, which is tight only while learning begins.", chart.Number(math.Floor(100*slices.Max(solved))))
+		l.Answer = fmt.Sprintf("At its closest, learnability comes to %s%% of the paper’s bound.", chart.Number(math.Floor(100*slices.Max(solved))))
 	}
 }

@@ -231,7 +231,7 @@ func (r *run) drawLearningCurve(sizes []int, trials []trial, dim int) {
 		r.Answer, r.Detail = "This curve is no power law at these sizes.", "The error does not fall clearly, or its slope changes too much, so there is no exponent and nothing to extrapolate."
 		r.note("The curve is no power law here, so beta and smoothness are undefined.")
 		r.Result.Values[0].Number, r.Result.Values[1].Number, r.trend[0].value, r.Summary.Rows[0].Cells[1] = nan, nan, nan, "no power law"
-		r.Figures[0].Series = r.Figures[0].Series[:1]
+		r.Figures[0].Series, r.number = r.Figures[0].Series[:1], "none"
 	}
 	if math.IsNaN(dimension) {
 		r.note("The neighbour distances do not fall along these sizes, so there is no effective dimension.")

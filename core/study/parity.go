@@ -60,7 +60,7 @@ func runParity(r *run) error {
 	r.Detail = fmt.Sprintf("At ridge %s, judged on the whole sphere, for any data on the cube and any rotation-invariant kernel of this size (eq 20).", chart.Number(r.Float("ridge")))
 	r.trend = []metric{{neededAxis, "", "proved", chart.Solid, irrep / math.Ln10}}
 	r.plotParity(k, d)
-	r.note("The paper’s eq 22 is an asymptote that lies above eq 20, so it is no bound. P counts repeated points, which is how it can exceed 2^d.")
+	r.note("The paper’s eq 22 is an asymptote that lies above eq 20, so it is no bound. P counts repeated points, which is how it can exceed 2ᵈ.")
 	switch {
 	case sizes == nil:
 		return nil
@@ -143,10 +143,13 @@ func (r *run) regressParity(k kernel.Kernel, sizes []int, logNorm float64) error
 	}
 	exact := math.Log(r.Float("ridge")*r.Float("level")) + logNorm - spectrum.LogEigenvalues[d]
 	if r.set("log10_paper_samples", exact/math.Ln10); math.IsInf(exact, 1) {
-		r.Detail += " This kernel’s eigenvalue for parity is 0, so it never learns it."
+		r.Answer = fmt.Sprintf("This kernel never learns parity on %d bits: its eigenvalue is 0.", d)
+		r.note("The eigenvalue is 0, so the bound from it is infinite.")
 	} else {
-		r.Detail += fmt.Sprintf(" This kernel needs at least %s, judged on %s.", atLeast(exact), measureNames[r.Values.Text("measure")])
+		r.Answer = fmt.Sprintf("%s of parity on %d bits takes this kernel at least %s samples.", share(r.Float("level")), d, atLeast(exact))
 	}
+	r.Detail = fmt.Sprintf("At ridge %s, judged on %s, for any data on the cube. On the sphere, no rotation-invariant kernel of this size can do with fewer than %s (eq 20).",
+		chart.Number(r.Float("ridge")), measureNames[r.Values.Text("measure")], atLeast(r.Value("log10_irrep_samples")*math.Ln10))
 	v.draw(r, fmt.Sprintf("Parity of %d bits, mixing %s", d, r.Values.Text("mixing")), "parity learned")
 	r.Tables[0].Columns = append(r.Tables[0].Columns, numbers("data_mse", losses))
 	r.Figures[0].Y.Label = "Learnability, and mean squared error"

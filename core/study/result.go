@@ -24,7 +24,9 @@ type Result struct {
 	Pictures       []byte // a BMP strip of a dataset's first images
 	Notes          []string
 
-	trend []metric
+	trend         []metric
+	claim, number string // the answer as a sentence with a %s, and what fills it; compare lists the numbers
+	lacks         string // the title of a dataset that another stood in for
 }
 
 // A Value is one named number.

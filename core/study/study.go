@@ -120,6 +120,7 @@ type run struct {
 	ctx      context.Context
 	observer Observer
 	caveats  []string // notes about the input, which outlast each redrawing of the result
+	absent   string   // the dataset that another stands in for
 	title    string   // of the data, for the figure
 }
 
@@ -130,6 +131,7 @@ func (r *run) snapshot() *Result {
 	result := *r.Result
 	result.Study, result.Params, result.Notes = r.study.Name, r.spelledOut(), slices.Clone(r.Notes)
 	result.note(r.caveats...)
+	result.lacks = r.absent
 	return &result
 }
 

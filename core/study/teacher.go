@@ -27,7 +27,7 @@ var teacherStudent = &Study{
 			{
 				Name: "points", Label: "Points", Group: dataGroup, Kind: Choice, Default: "sphere",
 				Help:    "Random points on a sphere, or a regular periodic lattice, where the formula is proved and the error is computed exactly.",
-				Choices: []Option{{"sphere", "Random, on a sphere"}, {"lattice", "A periodic lattice"}},
+				Choices: []Option{{"sphere", "On a sphere"}, {"lattice", "On a lattice"}},
 			},
 			dim.byDefault("3").with(func(p *Param) {
 				p.Max, p.Slider, p.Log, p.Help = 1000, [2]float64{1, 16}, false, "The dimension of the surface itself: a d-sphere has d + 1 coordinates. At most 3 on the lattice."
@@ -174,7 +174,7 @@ func (r *run) drawLesson(teacher, student kernel.Kernel, sizes []int, trials []t
 		r.note("A Gaussian teacher is infinitely smooth, so smoothness has no finite value.")
 	}
 	if c.fitted && !math.IsNaN(p.Beta) {
-		r.Detail = fmt.Sprintf("For infinitely many samples the theory gives %s: %s. It is proved on the lattice, and conjectured for random points.", chart.Number(p.Beta), branch)
+		r.Detail = fmt.Sprintf("For infinitely many samples the theory gives %s: %s. The formula is proved on the lattice, and conjectured for random points.", chart.Number(p.Beta), branch)
 		if math.Abs(c.law.Beta-p.Beta) > 3*c.law.Error() {
 			r.note("Measurement and limit differ by more than noise: the formula needs neighbours much closer than the length, and they close in only as n^(−1/d).")
 		}
