@@ -133,3 +133,20 @@ func FirstReach(f func(n int) float64, level float64, low, high int) int {
 	}
 	return high
 }
+
+// CopiesToReach returns how many copies of the data take a bound to a level, to about four digits, or NaN if no
+// number does. Copying the data m times is the same as dividing the ridge by m.
+func CopiesToReach(level float64, bound func(copies float64) float64) float64 {
+	low, high := 0.0, 690.0 // logarithms
+	for range 24 {
+		if middle := (low + high) / 2; bound(math.Exp(middle)) < level {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	if high > 600 {
+		return math.NaN()
+	}
+	return math.Exp(high)
+}

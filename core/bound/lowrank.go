@@ -28,6 +28,13 @@ func NewLowRank(u, vectors linalg.Matrix, ridge float64, sizes []int) *LowRank {
 	return l
 }
 
+// WithRidge returns the products of the same points under another ridge.
+func (l *LowRank) WithRidge(ridge float64) *LowRank {
+	other := *l
+	other.ridge, other.products = ridge, map[int]linalg.Matrix{}
+	return &other
+}
+
 // Gram returns the lower triangle of U'U on a prefix.
 func (l *LowRank) Gram(size int) linalg.Matrix { return l.gram(size).View(0, 0, l.u.Cols, l.u.Cols) }
 

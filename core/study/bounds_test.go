@@ -39,6 +39,13 @@ func TestNoMeasurementExceedsItsBounds(t *testing.T) {
 	}
 }
 
+// On these rows the rank-one bound has passed the level while the low-rank one has not.
+func TestExtrapolationFollowsTheSharpBoundThatIsDrawn(t *testing.T) {
+	const link = "learnability?data=fashion-mnist&degrees=2&sizes=1&samples="
+	guess, reached := column(run(t, link+"600"), "complexity", "extrapolated_samples")[0], column(run(t, link+"3000"), "complexity", "sharp_samples")[0]
+	ref.Tolerance{Rtol: 0.2}.Check(t, "samples", guess, reached)
+}
+
 func TestManifoldIsExactRegression(t *testing.T) {
 	r := run(t, "manifold?dim=4&ridge=3&sizes=1,2,3&samples=3")
 	// The paper's bound is the sum of x1^2 over d and the ridge, which gives the draws back up to their signs.

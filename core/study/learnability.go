@@ -14,54 +14,56 @@ import (
 
 const figure2Sets = "&compare=data=fashion-mnist&compare=data=mnist&compare=data=cifar10"
 
-var learnability = &Study{
-	Name: "learnability", Title: "Learnability", run: runLearnability,
-	About: "Exact kernel ridge regression, beside the bounds that symmetry puts on how fast it can learn each feature.",
-	Params: slices.Concat(
-		[]Param{data, standIn, dim.when(isGenerated), samples.auto("10,000, or all rows if fewer", "data")},
-		replace(tableParams, unitPCA),
-		[]Param{sizes, repeats, seed, {
-			Name: "held-out", Label: "Held-out rows", Group: dataGroup, Kind: Integer, Default: "0", Min: 0, Max: 20000, Slider: [2]float64{0, 2000}, More: true,
-			Help: "Rows kept out of training and PCA, on which learnability is measured too: the same question, asked of similar data.",
-		}},
-		kernelParams, []Param{ridge},
-		[]Param{
-			{
-				Name: "target", Label: "Function", Group: targetGroup, Kind: Text, Default: "harmonics",
-				Help:    "What is learned: a random harmonic of each degree, a random quadratic, label or another column, or a formula in the prepared coordinates, such as x1*x2 + sin(x3).",
-				Choices: []Option{{"harmonics", "Random harmonics"}, {"quadratic", "Random quadratic"}, {"label", "Class labels"}, {"x1 + 4*x2*x3 + 16*x1*x2*x4", "A formula or column"}},
-			},
-			{
-				Name: "degrees", Label: "Degrees", Group: targetGroup, Kind: Integers, Min: 0, Max: predictionDegree, Auto: "those from 1 to 3 that the target has", Follows: []string{"target"},
-				Help: "The features to follow. The feature of a degree is the target's projection on it, scaled to unit norm.",
-			},
-			level,
-			{
-				Name: "combine", Label: "As one feature", Group: targetGroup, Kind: Flag, More: true,
-				Help: "Treat the sum of these degrees as one feature, as the paper's Appendix C does for a target that is spread over many.",
-			},
-			{
-				Name: "view", Label: "Figure shows", Group: targetGroup, Kind: Choice, Auto: "the ratio if no overlap is known", Follows: []string{"target"}, More: true,
-				Help: "Learnability beside its bounds (Figures 1 and 2), or their ratio (Figures 3 and 4).", Choices: []Option{{"learnability", "Learnability"}, {"ratio", "Ratio to the bound"}},
-			},
-			measure.folded(), variance.folded().with(func(p *Param) {
-				p.Applies = func(v Values) bool { return v.Text("measure") == "gaussian" || v.Text("data") == "gaussian" }
+func learnability() *Study {
+	return &Study{
+		Name: "learnability", Title: "Learnability", run: runLearnability,
+		About: "Exact kernel ridge regression, beside the bounds that symmetry puts on how fast it can learn each feature.",
+		Params: slices.Concat(
+			[]Param{data, standIn, dim.when(isGenerated), samples.auto("10,000, or all rows if fewer", "data")},
+			replace(tableParams, unitPCA),
+			[]Param{sizes, repeats, seed, {
+				Name: "held-out", Label: "Held-out rows", Group: dataGroup, Kind: Integer, Default: "0", Min: 0, Max: 20000, Slider: [2]float64{0, 2000}, More: true,
+				Help: "Rows kept out of training and PCA, on which learnability is measured too: the same question, asked of similar data.",
+			}},
+			kernelParams, []Param{ridge},
+			[]Param{
+				{
+					Name: "target", Label: "Function", Group: targetGroup, Kind: Text, Default: "harmonics",
+					Help:    "What is learned: a random harmonic of each degree, a random quadratic, label or another column, or a formula in the prepared coordinates, such as x1*x2 + sin(x3).",
+					Choices: []Option{{"harmonics", "Random harmonics"}, {"quadratic", "Random quadratic"}, {"label", "Class labels"}, {"x1 + 4*x2*x3 + 16*x1*x2*x4", "A formula or column"}},
+				},
+				{
+					Name: "degrees", Label: "Degrees", Group: targetGroup, Kind: Integers, Min: 0, Max: predictionDegree, Auto: "those from 1 to 3 that the target has", Follows: []string{"target"},
+					Help: "The features to follow. The feature of a degree is the target's projection on it, scaled to unit norm.",
+				},
+				level,
+				{
+					Name: "combine", Label: "As one feature", Group: targetGroup, Kind: Flag, More: true,
+					Help: "Treat the sum of these degrees as one feature, as the paper's Appendix C does for a target that is spread over many.",
+				},
+				{
+					Name: "view", Label: "Figure shows", Group: targetGroup, Kind: Choice, Auto: "the ratio if no overlap is known", Follows: []string{"target"}, More: true,
+					Help: "Learnability beside its bounds (Figures 1 and 2), or their ratio (Figures 3 and 4).", Choices: []Option{{"learnability", "Learnability"}, {"ratio", "Ratio to the bound"}},
+				},
+				measure.folded(), variance.folded().with(func(p *Param) {
+					p.Applies = func(v Values) bool { return v.Text("measure") == "gaussian" || v.Text("data") == "gaussian" }
+				}),
 			}),
-		}),
-	Presets: []Preset{
-		{"Figure 1: sphere", ""},
-		{"Figure 1: Fashion-MNIST", "data=fashion-mnist"},
-		{"Figure 2: three datasets", "data=fashion-mnist&stand-in=true&classes=0,1&pca=20&whiten=true&degrees=1" + figure2Sets},
-		{"Figure 2: whitening", "data=fashion-mnist&stand-in=true&classes=0,1&pca=20&degrees=2&compare=data=fashion-mnist&compare=data=fashion-mnist,whiten" +
-			"&compare=data=mnist&compare=data=mnist,whiten&compare=data=cifar10&compare=data=cifar10,whiten"},
-		{"Figure 3: sphere", "dim=10&ridge=100&target=quadratic&view=ratio"},
-		{"Figure 3: CIFAR-10", "data=cifar10&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
-		{"Figure 4: MNIST", "data=mnist&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
-		{"Figure 4: Fashion-MNIST", "data=fashion-mnist&pca=10&repeats=5&ridge=100&target=label"},
-		{"Held-out rows", "data=fashion-mnist&held-out=2000"},
-		{"PCA dimension", "data=fashion-mnist&degrees=2&compare=pca=6&compare=pca=10&compare=pca=14&compare=pca=20"},
-		{"Many degrees", "dim=8&samples=5000&degrees=2,3,4&combine=true"},
-	},
+		Presets: []Preset{
+			{"Figure 1: sphere", ""},
+			{"Figure 1: Fashion-MNIST", "data=fashion-mnist"},
+			{"Figure 2: three datasets", "data=fashion-mnist&stand-in=true&classes=0,1&pca=20&whiten=true&degrees=1" + figure2Sets},
+			{"Figure 2: whitening", "data=fashion-mnist&stand-in=true&classes=0,1&pca=20&degrees=2&compare=data=fashion-mnist&compare=data=fashion-mnist,whiten" +
+				"&compare=data=mnist&compare=data=mnist,whiten&compare=data=cifar10&compare=data=cifar10,whiten"},
+			{"Figure 3: sphere", "dim=10&ridge=100&target=quadratic&view=ratio"},
+			{"Figure 3: CIFAR-10", "data=cifar10&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
+			{"Figure 4: MNIST", "data=mnist&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
+			{"Figure 4: Fashion-MNIST", "data=fashion-mnist&pca=10&repeats=5&ridge=100&target=label"},
+			{"Held-out rows", "data=fashion-mnist&held-out=2000"},
+			{"PCA dimension", "data=fashion-mnist&degrees=2&compare=pca=6&compare=pca=10&compare=pca=14&compare=pca=20"},
+			{"Many degrees", "dim=8&samples=5000&degrees=2,3,4&combine=true"},
+		},
+	}
 }
 
 const (
@@ -91,6 +93,7 @@ type curve struct {
 	q, heldOut                 []float64 // NaN until solved
 	whole                      bound.Sums
 	paperSamples, sharpSamples float64 // NaN if the bound stays below the level
+	extrapolatedSamples        float64 // where the sharp bound would reach the level if the data went on as they are
 }
 
 // learner holds what all repeats of the study share.
@@ -284,7 +287,7 @@ func (l *learner) bounds(f *feature, v vectors, index int, lowRank *bound.LowRan
 	sums, n := runningSums(v.Row(index), v.Row(v.target(index))), len(l.sizes)
 	c := &curve{
 		sums: mapOver(l.sizes, func(size int) bound.Sums { return sums[size] }), whole: sums[v.Cols], q: nans(n), heldOut: nans(n),
-		paper: nans(n), sharp: nans(n), spreadEstimate: nans(n), spread: nans(n), paperSamples: nan, sharpSamples: nan,
+		paper: nans(n), sharp: nans(n), spreadEstimate: nans(n), spread: nans(n), paperSamples: nan, sharpSamples: nan, extrapolatedSamples: nan,
 	}
 	if f.Ridge == 0 || math.IsNaN(f.Overlap) {
 		return c
@@ -317,6 +320,14 @@ func (l *learner) bounds(f *feature, v vectors, index int, lowRank *bound.LowRan
 		return nan
 	}
 	c.paperSamples, c.sharpSamples = firstReach(paper), firstReach(sharp)
+	c.extrapolatedSamples = c.sharpSamples
+	if math.IsNaN(c.sharpSamples) && f.Eigenvalue > 0 && (l.Float("level") < 1 || c.whole.PhiY != c.whole.YY) {
+		c.extrapolatedSamples = float64(v.Cols) * bound.CopiesToReach(l.Float("level"), func(copies float64) float64 {
+			scaled := f.Feature
+			scaled.Ridge /= copies
+			return min(scaled.Sharp(c.whole), lowRank.WithRidge(scaled.Ridge).Bound(scaled, index, v.target(index), extra, v.Cols))
+		})
+	}
 	return c
 }
 

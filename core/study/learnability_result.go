@@ -102,20 +102,8 @@ func (l *learner) needs(f *feature, cross [][]float64) needs {
 		paper: mean(func(c *curve) float64 { return c.paperSamples }), sharp: mean(func(c *curve) float64 { return c.sharpSamples }),
 		measured: crossing(l.sizes, solvedMean(cross), l.Float("level")), extrapolated: nan,
 	}
-	if whole := f.curves[0].whole; math.IsNaN(n.sharp) && f.Ridge > 0 && f.Eigenvalue > 0 && !math.IsNaN(f.Overlap) {
-		low, high := 0.0, 690.0 // the logarithm of how many times the data would have to be repeated
-		for range 50 {
-			middle := (low + high) / 2
-			scaled := f.Feature
-			if scaled.Ridge /= math.Exp(middle); scaled.Sharp(whole) < l.Float("level") {
-				low = middle
-			} else {
-				high = middle
-			}
-		}
-		if high < 600 && (l.Float("level") < 1 || whole.PhiY != whole.YY) {
-			n.extrapolated = l.Float("samples") * math.Exp(high)
-		}
+	if math.IsNaN(n.sharp) {
+		n.extrapolated = mean(func(c *curve) float64 { return c.extrapolatedSamples })
 	}
 	return n
 }
@@ -253,6 +241,9 @@ func (l *learner) summarise(f *feature, color int, n needs) {
 		return
 	case math.IsNaN(n.sharp):
 		l.Answer = fmt.Sprintf("%s of the %s feature takes more than these %s samples", share(level), f.name, total)
+		if defined(mapOver(f.curves, func(c *curve) float64 { return c.sharpSamples })) {
+			l.Answer += " in some draws"
+		}
 		if !math.IsNaN(n.extrapolated) {
 			l.Answer += fmt.Sprintf(": about %s at least, extrapolating from their averages", chart.Number(chart.Round(n.extrapolated, 3)))
 		}
