@@ -4,6 +4,7 @@ package app
 
 import (
 	"context"
+	"runtime"
 	"strings"
 	"time"
 
@@ -89,6 +90,7 @@ func (p *Page) Loop(ctx context.Context, draw func()) {
 				(<-p.events)()
 			}
 			p.schedule(ctx)
+			runtime.Gosched() // a new job leaves for the workers before the drawing
 			draw()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -79,7 +80,7 @@ func summary(panel *panel) g.Node {
 		head = append(head, h.Th(g.Attr("scope", "col"), h.Span(h.Class("term"), g.Text(term.Label), tip(fmt.Sprintf("term-%d-%d", panel.index, i), term.Label, term.Help))))
 	}
 	return h.Div(h.Class("summary"), h.ID("summary"), scroller("The numbers", h.Table(h.THead(h.Tr(head)), h.TBody(g.Map(s.Rows, func(row study.SummaryRow) g.Node {
-		cells := append(row.Cells[1:len(row.Cells):len(row.Cells)], make([]string, max(0, len(s.Head)-len(row.Cells)))...)
+		cells := slices.Concat(row.Cells[1:], make([]string, max(0, len(s.Head)-len(row.Cells))))
 		return h.Tr(h.Th(g.Attr("scope", "row"), h.Class(chart.ColorClass(row.Color)), g.Text(row.Cells[0])), g.Map(cells, func(cell string) g.Node { return h.Td(g.Text(cell)) }))
 	})))))
 }

@@ -37,6 +37,7 @@ type browser struct {
 func runPage(start js.Value) {
 	b := &browser{start: start, store: sync.OnceValue(openStore), unkept: map[string]*unkept{}, published: map[string]js.Value{}}
 	location := global.Get("location")
+	b.hire() // first, so that the workers start while the page is drawn
 	b.page = app.New(readSite(location), b)
 	navigate := func(js.Value) {
 		fragment := location.Get("hash").String()

@@ -28,7 +28,11 @@ type (
 	}
 )
 
-const updateEvery = 80 * time.Millisecond
+// Drawing takes a core from the workers, so a run that is soon over reports no progress.
+const (
+	quietAtFirst = 200 * time.Millisecond
+	updateEvery  = 120 * time.Millisecond
+)
 
 // coordinator runs studies. It asks the page for files, since only the page knows where they are kept.
 type coordinator struct {
@@ -56,12 +60,11 @@ func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) 
 	}
 	observer := study.Observer{Patience: request.Patience}
 	if request.Watched {
-		var lastStage string
-		var lastProgress time.Time
+		lastProgress := time.Now().Add(quietAtFirst)
 		observer.Partial = func(partial *study.Result) { c.page.notify("partial", encode(partial)) }
 		observer.Progress = func(stage string, fraction float64) {
-			if stage != lastStage || time.Since(lastProgress) > updateEvery {
-				lastStage, lastProgress = stage, time.Now()
+			if time.Since(lastProgress) > updateEvery {
+				lastProgress = time.Now()
 				c.page.notify("progress", js.ValueOf(list{stage, fraction}))
 			}
 		}

@@ -15,8 +15,8 @@ import (
 // palette starts with Okabe and Ito's colours, which colour-blind readers can tell apart, darkened to serve as text.
 var palette = []string{"#0072b2", "#c55100", "#00825f", "#b04a86", "#956500", "#2b7fa8", "#6b4fbb", "#5f7500", "#b3261e", "#5c6470"}
 
-// Colors is the number of colours before they repeat.
-const Colors = 10
+// Colours is the number of colours before they repeat.
+const Colours = 10
 
 const (
 	inkColor  = "#555b66"
@@ -28,14 +28,14 @@ func ColorClass(color int) string {
 	if color == Ink {
 		return "ink"
 	}
-	return "c" + strconv.Itoa(color%Colors)
+	return "c" + strconv.Itoa(color%Colours)
 }
 
 // tinted groups nodes that draw in currentColor. The colour is an attribute, so the file needs no style sheet.
 func tinted(color int, nodes ...g.Node) g.Node {
 	value := inkColor
 	if color != Ink {
-		value = palette[color%Colors]
+		value = palette[color%Colours]
 	}
 	return el("g", []string{"class", ColorClass(color), "color", value, "fill", "currentColor"}, nodes...)
 }

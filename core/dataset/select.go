@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"kernelscope/core/internal/lazy"
 	"kernelscope/core/table"
 )
 
@@ -183,11 +183,11 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 	return used, nil
 }
 
-var identifierName = regexp.MustCompile(`^(?i:id|index|idx|uuid|row|rows?[ _.]?(id|names?|number|no)|no\.?|nr\.?|#|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)$|[a-z](Id|ID)$`)
+var identifierName = lazy.Regexp(`^(?i:id|index|idx|uuid|row|rows?[ _.]?(id|names?|number|no)|no\.?|nr\.?|#|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)$|[a-z](Id|ID)$`)
 
 // isIdentifier goes by the name, or by values that count the rows, or by text that never repeats.
 func isIdentifier(c *table.Column, rows int) bool {
-	if identifierName.MatchString(c.Name) {
+	if identifierName().MatchString(c.Name) {
 		return true
 	}
 	if c.Levels != nil {

@@ -14,7 +14,7 @@ const MaxComponents = 1024
 
 // A Preparation says how features become coordinates.
 type Preparation struct {
-	Standardize bool // has no effect on images
+	Standardise bool // has no effect on images
 	Components  int  // principal components to keep; 0 for no projection
 	Whiten      bool
 	NoCenter    bool
@@ -35,7 +35,7 @@ func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transfo
 	if p.Components > b.Cols {
 		return nil, &ChoiceError{"pca", fmt.Sprintf("pca asks for %d components of only %d features", p.Components, b.Cols)}
 	}
-	standardize := p.Standardize && !b.IsImage
+	standardize := p.Standardise && !b.IsImage
 	if !standardize && p.Components == 0 {
 		return t, nil
 	}

@@ -97,7 +97,7 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 		if p == nil {
 			t.Fatalf("no profile with %s", name)
 		}
-		got := append(random[T](rng, 1, 126).Data, 1, -1)
+		got := slices.Concat(random[T](rng, 1, 126).Data, []T{1, -1})
 		exact, scalar := make([]T, len(got)), slices.Clone(got)
 		for i, cosine := range got {
 			exact[i] = T(f(float64(cosine)))

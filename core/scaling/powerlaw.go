@@ -74,7 +74,8 @@ func FitPowerLaw(sizes []int, curves [][]float64, floor float64) (law PowerLaw, 
 	residuals := 0.0
 	for j, i := range kept {
 		law.Sizes = append(law.Sizes, sizes[i])
-		residuals += math.Pow(y[j]-law.LogPrefactor+law.Beta*x[j], 2)
+		residual := y[j] - law.LogPrefactor + law.Beta*x[j]
+		residuals += residual * residual
 	}
 	law.FitError = math.Sqrt(residuals / float64(k-2) / (float64(k) * stat.PopVariance(x, nil)))
 	return law, true

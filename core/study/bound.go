@@ -22,45 +22,47 @@ func normParam(name, label, help string) Param {
 	return Param{Name: name, Label: label, Help: help, Group: targetGroup, Default: "1", Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 10}, Log: true}
 }
 
-var boundStudy = &Study{
-	Name: "bound", Title: "Calculator", run: runBound,
-	About: "The paper’s five steps from a symmetry to a least number of samples, with your numbers in each.",
-	Params: slices.Concat(
-		[]Param{
-			measure.with(func(p *Param) {
-				p.Choices = append(slices.Clone(p.Choices), Option{"other", "Another group"})
-				p.DefaultFor = func(v Values) string {
-					if v.Given("irrep-dim") {
-						return "other"
+func boundStudy() *Study {
+	return &Study{
+		Name: "bound", Title: "Calculator", run: runBound,
+		About: "The paper’s five steps from a symmetry to a least number of samples, with your numbers in each.",
+		Params: slices.Concat(
+			[]Param{
+				measure.with(func(p *Param) {
+					p.Choices = append(slices.Clone(p.Choices), Option{"other", "Another group"})
+					p.DefaultFor = func(v Values) string {
+						if v.Given("irrep-dim") {
+							return "other"
+						}
+						return measure.Default
 					}
-					return measure.Default
-				}
+				}),
+				measureDim.when(not(isBare)), variance,
+			}, tokenParams,
+			allWhen(isBare, Param{
+				Name: "irrep-dim", Label: "Irrep dimension", Group: symmetryGroup, Default: "1000", Min: 1, Max: 1e300, Slider: [2]float64{1, 1e12}, Log: true,
+				Help: "The dimension of the irreducible representation that your feature lies in.",
+			}, Param{
+				Name: "eigenfunction", Label: "Known eigenfunction", Group: symmetryGroup, Kind: Flag,
+				Help: "Set this only if the feature is an eigenfunction of the kernel, as it is when its representation occurs once. Otherwise the norm bound answers.",
 			}),
-			measureDim.when(not(isBare)), variance,
-		}, tokenParams,
-		allWhen(isBare, Param{
-			Name: "irrep-dim", Label: "Irrep dimension", Group: symmetryGroup, Default: "1000", Min: 1, Max: 1e300, Slider: [2]float64{1, 1e12}, Log: true,
-			Help: "The dimension of the irreducible representation that your feature lies in.",
-		}, Param{
-			Name: "eigenfunction", Label: "Known eigenfunction", Group: symmetryGroup, Kind: Flag,
-			Help: "Set this only if the feature is an eigenfunction of the kernel, as it is when its representation occurs once. Otherwise the norm bound answers.",
-		}),
-		allWhen(not(isBare), replace(kernelParams, anyFamily)...),
-		[]Param{
-			trace.auto("the kernel’s own, or 1").with(func(p *Param) { p.Follows = []string{"measure", "kernel"} }), ridge,
-			{
-				Name: "degree", Label: "Degree", Group: targetGroup, Kind: Integer, Default: "3", Min: 0, Max: symmetry.MaxDegree, Slider: [2]float64{0, 20},
-				Help: "The degree of the feature.", Applies: not(isBare),
-			},
-			level,
-			normParam("overlap", "Overlap", "The mean of feature × target under the measure, for a feature of unit norm."),
-			normParam("feature-norm", "Feature norm", "The root mean square of the feature over the training data."),
-			normParam("target-norm", "Target norm", "The root mean square of the target over the training data."),
-		}),
-	Presets: []Preset{
-		{"Cubic at d = 14", ""}, {"MNIST’s 784 pixels", "dim=784"}, {"Hypercube", "measure=cube&dim=30&degree=5"},
-		{"Tokens", "measure=tokens&context=512&vocabulary=50000&degree=2"}, {"Your own group", "measure=other"},
-	},
+			allWhen(not(isBare), replace(kernelParams, anyFamily)...),
+			[]Param{
+				trace.auto("the kernel’s own, or 1").with(func(p *Param) { p.Follows = []string{"measure", "kernel"} }), ridge,
+				{
+					Name: "degree", Label: "Degree", Group: targetGroup, Kind: Integer, Default: "3", Min: 0, Max: symmetry.MaxDegree, Slider: [2]float64{0, 20},
+					Help: "The degree of the feature.", Applies: not(isBare),
+				},
+				level,
+				normParam("overlap", "Overlap", "The mean of feature × target under the measure, for a feature of unit norm."),
+				normParam("feature-norm", "Feature norm", "The root mean square of the feature over the training data."),
+				normParam("target-norm", "Target norm", "The root mean square of the target over the training data."),
+			}),
+		Presets: []Preset{
+			{"Cubic at d = 14", ""}, {"MNIST’s 784 pixels", "dim=784"}, {"Hypercube", "measure=cube&dim=30&degree=5"},
+			{"Tokens", "measure=tokens&context=512&vocabulary=50000&degree=2"}, {"Your own group", "measure=other"},
+		},
+	}
 }
 
 // A calculation is the three lower bounds at one dimension and degree, as natural logarithms.

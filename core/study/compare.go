@@ -7,18 +7,18 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/internal/lazy"
 )
 
 // CompareHelp explains the parameter that every study has.
 const CompareHelp = "A set of overrides, such as dim=20&ridge=0.1, drawn as one series. Give several to compare them; series=NAME names one."
 
-var overrideStart = regexp.MustCompile(`(?:^|[&;,\s])\s*(?:--)?([a-z][a-z-]*)(=|\s*$|\s*[&;,\s])`)
+var overrideStart = lazy.Regexp(`(?:^|[&;,\s])\s*(?:--)?([a-z][a-z-]*)(=|\s*$|\s*[&;,\s])`)
 
 // A variant is one set of overrides, and its result so far.
 type variant struct {
@@ -41,7 +41,7 @@ func parseOverrides(s *Study, set string) (v variant, err error) {
 		}
 	}
 	for at := 0; at < len(set); {
-		match := overrideStart.FindStringSubmatchIndex(set[at:])
+		match := overrideStart().FindStringSubmatchIndex(set[at:])
 		if match == nil {
 			break
 		}

@@ -19,37 +19,39 @@ import (
 
 var hasTokenKernel = is("kernel", "match", "bag")
 
-var copying = &Study{
-	Name: "copying", Title: "Copying", run: runCopying,
-	About: "Copying the previous token, the first half of an induction head (section 4.3): samples grow as context × vocabulary.",
-	Params: slices.Concat(
-		[]Param{contextLength, vocabulary, {
-			Name: "kernel", Label: "Family", Group: kernelGroup, Kind: Choice,
-			Help: "match and bag share a transformer’s symmetry, but are not its kernel. With t the share of positions that agree and m the token frequencies, " +
-				"they are (1 + t + t²)/3 and (1 + t)(1 + m·m′)/4. any stands for every kernel with that symmetry.",
-			Choices: []Option{{"match", "Match"}, {"bag", "Bag"}, {"any", "Any symmetric kernel"}},
-			DefaultFor: func(v Values) string {
-				if v.Given("trace") {
-					return "any"
-				}
-				return "match"
-			},
-		}, trace.auto("the kernel’s own, or 1", "kernel"), ridge, level},
-		allWhen(hasTokenKernel, slices.Concat([]Param{
-			data.byDefault("uniform").with(func(p *Param) {
-				p.Label, p.Help = "Text", "The training sequences: uniform tokens, a short bundled English sample, or your own text file."
-				p.Choices = []Option{{"uniform", "Uniform tokens"}, {"english", "English sample"}}
-			}),
-			checksum.with(func(p *Param) { p.Applies = not(is("data", "uniform", "english")) }),
-			{
-				Name: "tokens", Label: "A token is", Group: dataGroup, Kind: Choice, Default: "letters", Applies: not(is("data", "uniform")),
-				Help: "How a text is cut up. The most frequent tokens get a symbol each, and all others share the last one.", Choices: []Option{{"letters", "A letter"}, {"words", "A word"}},
-			},
-		}, vignetteParams("2,000", 5000))...)),
-	Presets: []Preset{
-		{"Uniform tokens", ""}, {"English letters", "data=english"}, {"Bag kernel", "kernel=bag"},
-		{"Olsson et al.", "context=8192&vocabulary=65536&kernel=any"},
-	},
+func copying() *Study {
+	return &Study{
+		Name: "copying", Title: "Copying", run: runCopying,
+		About: "Copying the previous token, the first half of an induction head (section 4.3): samples grow as context × vocabulary.",
+		Params: slices.Concat(
+			[]Param{contextLength, vocabulary, {
+				Name: "kernel", Label: "Family", Group: kernelGroup, Kind: Choice,
+				Help: "match and bag share a transformer’s symmetry, but are not its kernel. With t the share of positions that agree and m the token frequencies, " +
+					"they are (1 + t + t²)/3 and (1 + t)(1 + m·m′)/4. any stands for every kernel with that symmetry.",
+				Choices: []Option{{"match", "Match"}, {"bag", "Bag"}, {"any", "Any symmetric kernel"}},
+				DefaultFor: func(v Values) string {
+					if v.Given("trace") {
+						return "any"
+					}
+					return "match"
+				},
+			}, trace.auto("the kernel’s own, or 1", "kernel"), ridge, level},
+			allWhen(hasTokenKernel, slices.Concat([]Param{
+				data.byDefault("uniform").with(func(p *Param) {
+					p.Label, p.Help = "Text", "The training sequences: uniform tokens, a short bundled English sample, or your own text file."
+					p.Choices = []Option{{"uniform", "Uniform tokens"}, {"english", "English sample"}}
+				}),
+				checksum.with(func(p *Param) { p.Applies = not(is("data", "uniform", "english")) }),
+				{
+					Name: "tokens", Label: "A token is", Group: dataGroup, Kind: Choice, Default: "letters", Applies: not(is("data", "uniform")),
+					Help: "How a text is cut up. The most frequent tokens get a symbol each, and all others share the last one.", Choices: []Option{{"letters", "A letter"}, {"words", "A word"}},
+				},
+			}, vignetteParams("2,000", 5000))...)),
+		Presets: []Preset{
+			{"Uniform tokens", ""}, {"English letters", "data=english"}, {"Bag kernel", "kernel=bag"},
+			{"Olsson et al.", "context=8192&vocabulary=65536&kernel=any"},
+		},
+	}
 }
 
 const (

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/formula"
+	"kernelscope/core/internal/lazy"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/symmetry"
@@ -172,7 +172,7 @@ func (r *run) choice(target string) dataset.Choice {
 
 // preparation resolves pca for a selection.
 func (r *run) preparation(s *dataset.Selection) dataset.Preparation {
-	p := dataset.Preparation{Standardize: !r.flag("raw") && isTable(r.Values), Whiten: r.flag("whiten"), NoCenter: r.flag("no-center")}
+	p := dataset.Preparation{Standardise: !r.flag("raw") && isTable(r.Values), Whiten: r.flag("whiten"), NoCenter: r.flag("no-center")}
 	if r.active("pca") == "" && s.Table.Image.Pixels() > 0 && !r.flag("raw") {
 		r.resolve("pca", float64(min(14, len(s.Features))))
 	}
@@ -201,7 +201,7 @@ func (r *run) generator() (symmetry.Space, error) {
 }
 
 var (
-	coordinateName = regexp.MustCompile(`^[xX]\d+$`)
+	coordinateName = lazy.Regexp(`^[xX]\d+$`)
 	noise          = Param{
 		Name: "noise", Label: "Noise", Group: targetGroup, Default: "0.1", Min: 0, Max: 1e6, Slider: [2]float64{0, 1}, Applies: isGenerated,
 		Help: "The standard deviation of the noise added to a formula's values.",

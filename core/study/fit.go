@@ -18,39 +18,41 @@ import (
 
 var retuneAfter = []string{"data", "kernel", "target", "pca", "whiten", "raw", "dim", "columns", "ignore", "classes"}
 
-var fit = &Study{
-	Name: "fit", Title: "Fit", run: runFit,
-	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
-	Params: slices.Concat(
-		[]Param{
-			data.byDefault("gaussian"), dim.byDefault("3").when(isGenerated),
-			samples.auto("all rows; 500 of generated data", "data", "classes", "target", "columns", "ignore").with(func(p *Param) {
-				p.Label, p.Min, p.Help = "Rows", 2, "How many rows to use, at most the rows there are."
+func fit() *Study {
+	return &Study{
+		Name: "fit", Title: "Fit", run: runFit,
+		About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
+		Params: slices.Concat(
+			[]Param{
+				data.byDefault("gaussian"), dim.byDefault("3").when(isGenerated),
+				samples.auto("all rows; 500 of generated data", "data", "classes", "target", "columns", "ignore").with(func(p *Param) {
+					p.Label, p.Min, p.Help = "Rows", 2, "How many rows to use, at most the rows there are."
+				}),
+			}, tableParams,
+			[]Param{seed, {
+				Name: "predict", Label: "Predict for", Group: dataGroup, Kind: Data, Choices: []Option{{"", "Nothing"}}, Follows: []string{"data"},
+				Help: "A second file to predict for. Its columns are matched by name.",
+			}, checksum.with(func(p *Param) {
+				p.Name, p.Follows, p.Applies = "predict-checksum", []string{"predict", "data"}, not(is("predict", ""))
+			}), learnerParam},
+			replace(kernelParams, family.byDefault("gaussian"), length.auto("tuned", retuneAfter...),
+				inputScale.auto("the mean squared length of a row", retuneAfter...), gamma.auto("1 over the mean squared length of a row", retuneAfter...)),
+			[]Param{
+				ridge.auto("tuned", retuneAfter...).when(is("learner", "ridge")).with(func(p *Param) { p.Slider = [2]float64{1e-6, 100} }),
+				cost.auto("tuned", retuneAfter...).when(is("learner", "svm")),
+				columnTarget, noise,
+				{
+					Name: "task", Label: "Task", Group: targetGroup, Kind: Choice, Default: "auto", Follows: []string{"target", "data", "learner"},
+					Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are fitted one against the rest.",
+					Choices: []Option{{"auto", "Automatic"}, {"regression", "Regression"}, {"classification", "Classification"}},
+				},
 			}),
-		}, tableParams,
-		[]Param{seed, {
-			Name: "predict", Label: "Predict for", Group: dataGroup, Kind: Data, Choices: []Option{{"", "Nothing"}}, Follows: []string{"data"},
-			Help: "A second file to predict for. Its columns are matched by name.",
-		}, checksum.with(func(p *Param) {
-			p.Name, p.Follows, p.Applies = "predict-checksum", []string{"predict", "data"}, not(is("predict", ""))
-		}), learnerParam},
-		replace(kernelParams, family.byDefault("gaussian"), length.auto("tuned", retuneAfter...),
-			inputScale.auto("the mean squared length of a row", retuneAfter...), gamma.auto("1 over the mean squared length of a row", retuneAfter...)),
-		[]Param{
-			ridge.auto("tuned", retuneAfter...).when(is("learner", "ridge")).with(func(p *Param) { p.Slider = [2]float64{1e-6, 100} }),
-			cost.auto("tuned", retuneAfter...).when(is("learner", "svm")),
-			columnTarget, noise,
-			{
-				Name: "task", Label: "Task", Group: targetGroup, Kind: Choice, Default: "auto", Follows: []string{"target", "data", "learner"},
-				Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are fitted one against the rest.",
-				Choices: []Option{{"auto", "Automatic"}, {"regression", "Regression"}, {"classification", "Classification"}},
-			},
-		}),
-	Presets: []Preset{
-		{"A formula with noise", ""}, {"T-shirt or trouser", "data=fashion-mnist&samples=2000&pca=20"},
-		{"Ten classes, by SVM", "data=fashion-mnist-10&samples=2000&pca=30&learner=svm"},
-		{"Three kernels", "compare=kernel=gaussian&compare=kernel=laplace&compare=kernel=ntk"},
-	},
+		Presets: []Preset{
+			{"A formula with noise", ""}, {"T-shirt or trouser", "data=fashion-mnist&samples=2000&pca=20"},
+			{"Ten classes, by SVM", "data=fashion-mnist-10&samples=2000&pca=30&learner=svm"},
+			{"Three kernels", "compare=kernel=gaussian&compare=kernel=laplace&compare=kernel=ntk"},
+		},
+	}
 }
 
 const (

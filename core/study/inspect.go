@@ -11,17 +11,19 @@ import (
 	"kernelscope/core/table"
 )
 
-var inspect = &Study{
-	Name: "inspect", Title: "Datasets", run: runInspect,
-	About: "What Kernelscope reads from a file: its rows, its columns, and anything that it skipped or interpreted.",
-	Params: slices.Concat(
-		[]Param{data.byDefault("fashion-mnist").with(func(p *Param) { p.Choices = bundledData })},
-		selectParams, readParams,
-		[]Param{columnTarget.with(func(p *Param) {
-			p.Help, p.Auto = "The column that studies predict. It colours the preview, and is no feature.", "label, if there is one"
-		}), {
-			Name: "preview", Group: dataGroup, Kind: Flag, Help: "Also give the first rows or images, and plot the first two principal components.",
-		}}),
+func inspect() *Study {
+	return &Study{
+		Name: "inspect", Title: "Datasets", run: runInspect,
+		About: "What Kernelscope reads from a file: its rows, its columns, and anything that it skipped or interpreted.",
+		Params: slices.Concat(
+			[]Param{data.byDefault("fashion-mnist").with(func(p *Param) { p.Choices = bundledData })},
+			selectParams, readParams,
+			[]Param{columnTarget.with(func(p *Param) {
+				p.Help, p.Auto = "The column that studies predict. It colours the preview, and is no feature.", "label, if there is one"
+			}), {
+				Name: "preview", Group: dataGroup, Kind: Flag, Help: "Also give the first rows or images, and plot the first two principal components.",
+			}}),
+	}
 }
 
 const (
@@ -102,7 +104,7 @@ func (r *run) previewComponents(t *table.Table) error {
 	if err != nil {
 		return err
 	}
-	transform, err := dataset.Preparation{Standardize: true, Components: min(block.Cols, 20)}.Fit(r.ctx, r.Pool, block)
+	transform, err := dataset.Preparation{Standardise: true, Components: min(block.Cols, 20)}.Fit(r.ctx, r.Pool, block)
 	if err != nil {
 		return err
 	}
@@ -115,7 +117,7 @@ func (r *run) previewComponents(t *table.Table) error {
 	if column := cmp.Or(s.Target, t.Find(table.Label)); column != nil {
 		values := dataset.Distinct(column, rows)
 		names, group = mapOver(values, column.Format), func(row int) int { return slices.Index(values, column.At(row)) }
-		if len(values) > chart.Colors {
+		if len(values) > chart.Colours {
 			middle := values[len(values)/2]
 			names = []string{column.Name + " below " + column.Format(middle), "from " + column.Format(middle)}
 			group = func(row int) int { return int(max(0, math.Copysign(1, column.At(row)-middle))) }

@@ -21,32 +21,34 @@ import (
 
 const fourLearners = "compare=kernel=laplace&compare=kernel=gaussian&compare=kernel=laplace,learner=svm&compare=kernel=gaussian,learner=svm"
 
-var learningCurve = &Study{
-	Name: "learning-curve", Title: "Real data", run: runLearningCurve,
-	About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
-	Params: slices.Concat(
-		[]Param{
-			data.byDefault("fashion-mnist-10"), standIn, dim.byDefault("4").when(isGenerated),
-			samples.auto("5,000, or all rows if fewer", "data").with(func(p *Param) {
-				p.Label, p.Min, p.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
+func learningCurve() *Study {
+	return &Study{
+		Name: "learning-curve", Title: "Real data", run: runLearningCurve,
+		About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
+		Params: slices.Concat(
+			[]Param{
+				data.byDefault("fashion-mnist-10"), standIn, dim.byDefault("4").when(isGenerated),
+				samples.auto("5,000, or all rows if fewer", "data").with(func(p *Param) {
+					p.Label, p.Min, p.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
+				}),
+			}, tableParams,
+			[]Param{
+				curveSizes.with(func(p *Param) { p.Auto = "128, 256, 512 and 1,024, or less for a small pool" }), repeats.byDefault("6"), testPoints.auto("1,000, or a fifth of the pool", "data", "samples"), seed,
+				learnerParam, radialFamily,
+				length.auto("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", "data", "kernel", "pca", "whiten", "raw", "dim"), nu,
+				ridge.byDefault("0").when(is("learner", "ridge")).with(func(p *Param) { p.Slider = [2]float64{1e-6, 10} }), cost.when(is("learner", "svm")),
+				columnTarget, noise.byDefault("0"),
+				{
+					Name: "goal", Label: "Error to reach", Group: targetGroup, Min: 1e-300, Max: 1e300, Slider: [2]float64{0.001, 1}, Log: true, Auto: "none",
+					Help: "Extrapolate the power law to this test error.",
+				},
 			}),
-		}, tableParams,
-		[]Param{
-			curveSizes.with(func(p *Param) { p.Auto = "128, 256, 512 and 1,024, or less for a small pool" }), repeats.byDefault("6"), testPoints.auto("1,000, or a fifth of the pool", "data", "samples"), seed,
-			learnerParam, radialFamily,
-			length.auto("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", "data", "kernel", "pca", "whiten", "raw", "dim"), nu,
-			ridge.byDefault("0").when(is("learner", "ridge")).with(func(p *Param) { p.Slider = [2]float64{1e-6, 10} }), cost.when(is("learner", "svm")),
-			columnTarget, noise.byDefault("0"),
-			{
-				Name: "goal", Label: "Error to reach", Group: targetGroup, Min: 1e-300, Max: 1e300, Slider: [2]float64{0.001, 1}, Log: true, Auto: "none",
-				Help: "Extrapolate the power law to this test error.",
-			},
-		}),
-	Presets: []Preset{
-		{"Fashion-MNIST", ""}, {"Samples for a goal", "goal=0.05"}, {"Four learners, one exponent", fourLearners},
-		{"MNIST", "data=mnist&stand-in=true"}, {"CIFAR-10", "data=cifar10&stand-in=true"},
-		{"Neighbours on spheres", "data=sphere&target=abs(x1)&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
-	},
+		Presets: []Preset{
+			{"Fashion-MNIST", ""}, {"Samples for a goal", "goal=0.05"}, {"Four learners, one exponent", fourLearners},
+			{"MNIST", "data=mnist&stand-in=true"}, {"CIFAR-10", "data=cifar10&stand-in=true"},
+			{"Neighbours on spheres", "data=sphere&target=abs(x1)&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
+		},
+	}
 }
 
 // published holds the exponents that Spigler, Paccolat, Geiger and Wyart report, on larger training sets.

@@ -9,12 +9,14 @@ import (
 	"kernelscope/core/chart"
 )
 
-var manifold = &Study{
-	Name: "manifold", Title: "Manifold", run: runManifold,
-	About: "Linear regression on data that lies along one line (section 4.1): the bound sees that this is easy.",
-	Params: slices.Concat(
-		[]Param{dim.byDefault("20")}, vignetteParams("10,000", 100000), []Param{ridge.byDefault("100"), level}),
-	Presets: []Preset{{"d = 20", ""}, {"d = 1,000", "dim=1000&samples=100000"}},
+func manifold() *Study {
+	return &Study{
+		Name: "manifold", Title: "Manifold", run: runManifold,
+		About: "Linear regression on data that lies along one line (section 4.1): the bound sees that this is easy.",
+		Params: slices.Concat(
+			[]Param{dim.byDefault("20")}, vignetteParams("10,000", 100000), []Param{ridge.byDefault("100"), level}),
+		Presets: []Preset{{"d = 20", ""}, {"d = 1,000", "dim=1000&samples=100000"}},
+	}
 }
 
 // The kernel is x.x'/d and the measure N(0, I), but the data has x1 ~ N(0, d) and all else 0. With the target x1

@@ -14,18 +14,20 @@ import (
 	"kernelscope/core/symmetry"
 )
 
-var parity = &Study{
-	Name: "parity", Title: "Parity", run: runParity,
-	About: "The product of d signs (section 4.2): exponentially hard on any data, even when the error on that data is small.",
-	Params: slices.Concat(
-		[]Param{dim.byDefault("10").with(func(p *Param) { p.Min, p.Slider, p.Log = 2, [2]float64{2, 40}, false }), {
-			Name: "mixing", Label: "Mixing α", Group: dataGroup, Default: "0.05", Min: 0, Max: 1, Slider: [2]float64{0, 1},
-			Help: "The share of inputs drawn uniformly from the cube. In the rest all coordinates are equal.",
-		}},
-		vignetteParams("2,000", 5000), kernelParams, []Param{ridge, level, measure.only("sphere", "cube").folded().with(func(p *Param) {
-			p.Help = "The measure on which learning is judged: the sphere through the cube’s corners, as in the paper, or the cube itself."
-		})}),
-	Presets: []Preset{{"Correlated data", ""}, {"Uniform, d = 4", "dim=4&mixing=1"}, {"d = 100", "dim=100&samples=0"}},
+func parity() *Study {
+	return &Study{
+		Name: "parity", Title: "Parity", run: runParity,
+		About: "The product of d signs (section 4.2): exponentially hard on any data, even when the error on that data is small.",
+		Params: slices.Concat(
+			[]Param{dim.byDefault("10").with(func(p *Param) { p.Min, p.Slider, p.Log = 2, [2]float64{2, 40}, false }), {
+				Name: "mixing", Label: "Mixing α", Group: dataGroup, Default: "0.05", Min: 0, Max: 1, Slider: [2]float64{0, 1},
+				Help: "The share of inputs drawn uniformly from the cube. In the rest all coordinates are equal.",
+			}},
+			vignetteParams("2,000", 5000), kernelParams, []Param{ridge, level, measure.only("sphere", "cube").folded().with(func(p *Param) {
+				p.Help = "The measure on which learning is judged: the sphere through the cube’s corners, as in the paper, or the cube itself."
+			})}),
+		Presets: []Preset{{"Correlated data", ""}, {"Uniform, d = 4", "dim=4&mixing=1"}, {"d = 100", "dim=100&samples=0"}},
+	}
 }
 
 const (

@@ -11,17 +11,19 @@ import (
 	"kernelscope/core/symmetry"
 )
 
-var playground = &Study{
-	Name: "playground", Title: "Playground", run: runPlayground,
-	About: "Regression on a line, by hand: add and drag points, and watch the mean, the band and the posterior samples follow.",
-	Params: slices.Concat(
-		[]Param{{
-			Name: "points", Label: "Points", Group: dataGroup, Kind: Numbers, Default: "-2.1,-0.9,-1.2,0.6,-0.4,0.9,0.9,-0.5,2,0.4", Min: -3, Max: 3,
-			Help: "The training points, as x, y, x, y, … In the page, click the figure to add one, drag it to move it, and double-click it to remove it.",
-		}, seed},
-		replace(kernelParams, family.byDefault("gaussian"), length.byDefault("0.8").with(func(p *Param) { p.Slider = [2]float64{0.05, 10} })),
-		[]Param{ridge.byDefault("0.01").with(func(p *Param) { p.Slider = [2]float64{1e-6, 10} })}),
-	Presets: []Preset{{"Smooth", ""}, {"Rough", "kernel=laplace&length=2"}, {"Noisy", "ridge=0.5"}, {"A wide network", "kernel=nngp&activation=erf&depth=2&weight-var=4"}},
+func playground() *Study {
+	return &Study{
+		Name: "playground", Title: "Playground", run: runPlayground,
+		About: "Regression on a line, by hand: add and drag points, and watch the mean, the band and the posterior samples follow.",
+		Params: slices.Concat(
+			[]Param{{
+				Name: "points", Label: "Points", Group: dataGroup, Kind: Numbers, Default: "-2.1,-0.9,-1.2,0.6,-0.4,0.9,0.9,-0.5,2,0.4", Min: -3, Max: 3,
+				Help: "The training points, as x, y, x, y, … In the page, click the figure to add one, drag it to move it, and double-click it to remove it.",
+			}, seed},
+			replace(kernelParams, family.byDefault("gaussian"), length.byDefault("0.8").with(func(p *Param) { p.Slider = [2]float64{0.05, 10} })),
+			[]Param{ridge.byDefault("0.01").with(func(p *Param) { p.Slider = [2]float64{1e-6, 10} })}),
+		Presets: []Preset{{"Smooth", ""}, {"Rough", "kernel=laplace&length=2"}, {"Noisy", "ridge=0.5"}, {"A wide network", "kernel=nngp&activation=erf&depth=2&weight-var=4"}},
+	}
 }
 
 func runPlayground(r *run) error {

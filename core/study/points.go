@@ -44,7 +44,7 @@ func (r *run) points(target string) (p points, err error) {
 	if err != nil {
 		return p, err
 	}
-	if coordinateName.MatchString(target) || t.Find(target) == nil && target != table.Label {
+	if coordinateName().MatchString(target) || t.Find(target) == nil && target != table.Label {
 		target = ""
 	}
 	selection, err := dataset.Select(t.Table, r.choice(target))

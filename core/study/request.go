@@ -3,10 +3,11 @@ package study
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"kernelscope/core/internal/lazy"
 )
 
 // Compare is the repeatable parameter of every study: a set of overrides that makes one series.
@@ -98,7 +99,7 @@ func (r Request) Link() string {
 	return strings.TrimSuffix(r.Study+"?"+strings.Join(pairs, "&"), "?")
 }
 
-var shellSafe = regexp.MustCompile(`^[\w./,:+@%-]+$`)
+var shellSafe = lazy.Regexp(`^[\w./,:+@%-]+$`)
 
 // Command returns the same request for a POSIX shell.
 func (r Request) Command() string {
@@ -106,7 +107,7 @@ func (r Request) Command() string {
 	s, _ := Find(r.Study)
 	for _, setting := range r.settings() {
 		value := setting.Value
-		if !shellSafe.MatchString(value) {
+		if !shellSafe().MatchString(value) {
 			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 		}
 		switch p := s.Param(setting.Name); {

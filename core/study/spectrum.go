@@ -23,27 +23,29 @@ var (
 
 const bagNote = "The bag kernel mixes copies of the same representation, so its eigenfunctions are not fixed by symmetry. The copying study bounds it by the norm bound."
 
-var spectrumStudy = &Study{
-	Name: "spectrum", Title: "Spectrum", run: runSpectrum,
-	About: "A kernel’s eigenvalues under a symmetric measure, beside the bound that symmetry alone puts on them.",
-	Params: slices.Concat(
-		[]Param{measure, measureDim.when(not(isTable)), variance}, tokenParams,
-		[]Param{{
-			Name: "max-degree", Label: "Highest degree", Group: symmetryGroup, Kind: Integer, Default: "10", Min: 0, Max: symmetry.MaxDegree, Slider: [2]float64{1, 50},
-			Help: "The spectrum is listed from degree 0 to this.",
-		}},
-		replace(kernelParams, anyFamily),
-		[]Param{data.byDefault("none").with(func(p *Param) {
-			p.Label, p.Help = "Overlay", "A dataset whose own kernel matrix is diagonalised, to show what broken symmetry does to the spectrum."
-			p.Choices = append([]Option{{"none", "None"}}, p.Choices...)
-		}), standIn},
-		allWhen(hasOverlay, samples.byDefault("400").with(func(p *Param) { p.Max, p.Slider[1] = 2000, 1000 }), seed),
-		replace(tableParams, unitPCA)),
-	Presets: []Preset{
-		{"Sphere", ""}, {"Broken symmetry", "data=fashion-mnist"}, {"No bias", "bias-var=0"}, {"Hypercube", "measure=cube&max-degree=14"},
-		{"Gaussian measure", "measure=gaussian&dim=4&kernel=gaussian"}, {"Tokens", "measure=tokens&max-degree=8"},
-		{"Dimension", "compare=dim=3&compare=dim=30&compare=dim=784&compare=dim=20000"},
-	},
+func spectrumStudy() *Study {
+	return &Study{
+		Name: "spectrum", Title: "Spectrum", run: runSpectrum,
+		About: "A kernel’s eigenvalues under a symmetric measure, beside the bound that symmetry alone puts on them.",
+		Params: slices.Concat(
+			[]Param{measure, measureDim.when(not(isTable)), variance}, tokenParams,
+			[]Param{{
+				Name: "max-degree", Label: "Highest degree", Group: symmetryGroup, Kind: Integer, Default: "10", Min: 0, Max: symmetry.MaxDegree, Slider: [2]float64{1, 50},
+				Help: "The spectrum is listed from degree 0 to this.",
+			}},
+			replace(kernelParams, anyFamily),
+			[]Param{data.byDefault("none").with(func(p *Param) {
+				p.Label, p.Help = "Overlay", "A dataset whose own kernel matrix is diagonalised, to show what broken symmetry does to the spectrum."
+				p.Choices = append([]Option{{"none", "None"}}, p.Choices...)
+			}), standIn},
+			allWhen(hasOverlay, samples.byDefault("400").with(func(p *Param) { p.Max, p.Slider[1] = 2000, 1000 }), seed),
+			replace(tableParams, unitPCA)),
+		Presets: []Preset{
+			{"Sphere", ""}, {"Broken symmetry", "data=fashion-mnist"}, {"No bias", "bias-var=0"}, {"Hypercube", "measure=cube&max-degree=14"},
+			{"Gaussian measure", "measure=gaussian&dim=4&kernel=gaussian"}, {"Tokens", "measure=tokens&max-degree=8"},
+			{"Dimension", "compare=dim=3&compare=dim=30&compare=dim=784&compare=dim=20000"},
+		},
+	}
 }
 
 func runSpectrum(r *run) (err error) {

@@ -32,7 +32,10 @@ type Preset struct{ Title, Query string }
 var All []*Study
 
 func init() {
-	All = []*Study{learnability, spectrumStudy, boundStudy, manifold, parity, copying, teacherStudent, learningCurve, svmStudy, fit, playground, inspect}
+	All = []*Study{
+		learnability(), spectrumStudy(), boundStudy(), manifold(), parity(), copying(),
+		teacherStudent(), learningCurve(), svmStudy(), fit(), playground(), inspect(),
+	}
 }
 
 // Find returns a study by name.

@@ -1,7 +1,6 @@
 package study_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,7 +32,7 @@ func TestPresetsRepeatFromTheirLinks(t *testing.T) {
 			first := run(t, request.Link())
 			again := run(t, "http://example.org/index.html#/"+first.Request().Link())
 			tables := func(r *study.Result) string {
-				return strings.Split(string(r.JSON()[bytes.Index(r.JSON(), []byte(`"values"`)):]), `"notes"`)[0]
+				return strings.Split(strings.Split(string(r.JSON()), `"values"`)[1], `"notes"`)[0]
 			}
 			if tables(first) != tables(again) || len(first.Figures) == 0 || !json.Valid(first.JSON()) {
 				t.Errorf("%s does not repeat as %s", request.Link(), first.Request().Link())

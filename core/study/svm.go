@@ -18,24 +18,26 @@ import (
 
 const fourDims = "compare=dim=2&compare=dim=3&compare=dim=5&compare=dim=10"
 
-var svmStudy = &Study{
-	Name: "svm", Title: "Classification", run: runSVM,
-	About: "A support vector machine on a simple boundary: a narrow kernel is cursed by dimension, and a wide one is not.",
-	Params: []Param{
-		dim.byDefault("2").with(func(p *Param) { p.Max, p.Slider, p.Log = 1000, [2]float64{2, 16}, false }),
-		curveSamples, curveSizes, repeats.byDefault("20"), testPoints.byDefault("2000"), seed,
-		radialFamily, length.byDefault("100").with(func(p *Param) { p.Slider = [2]float64{0.001, 1000} }), nu.byDefault("0.75"), cost.folded(),
-		{
-			Name: "boundary", Label: "Boundary", Group: targetGroup, Kind: Choice, Default: "plane",
-			Help:    "Inputs are standard normal. Their class is the sign of x1, or whether they lie outside a sphere that holds about half of them.",
-			Choices: []Option{{"plane", "A plane"}, {"sphere", "A sphere"}},
+func svmStudy() *Study {
+	return &Study{
+		Name: "svm", Title: "Classification", run: runSVM,
+		About: "A support vector machine on a simple boundary: a narrow kernel is cursed by dimension, and a wide one is not.",
+		Params: []Param{
+			dim.byDefault("2").with(func(p *Param) { p.Max, p.Slider, p.Log = 1000, [2]float64{2, 16}, false }),
+			curveSamples, curveSizes, repeats.byDefault("20"), testPoints.byDefault("2000"), seed,
+			radialFamily, length.byDefault("100").with(func(p *Param) { p.Slider = [2]float64{0.001, 1000} }), nu.byDefault("0.75"), cost.folded(),
+			{
+				Name: "boundary", Label: "Boundary", Group: targetGroup, Kind: Choice, Default: "plane",
+				Help:    "Inputs are standard normal. Their class is the sign of x1, or whether they lie outside a sphere that holds about half of them.",
+				Choices: []Option{{"plane", "A plane"}, {"sphere", "A sphere"}},
+			},
 		},
-	},
-	Presets: []Preset{
-		{"Wide kernel", ""}, {"Narrow kernel", "length=0.001"}, {"Round boundary", "boundary=sphere"},
-		{"Narrow: 1/d", "length=0.001&repeats=10&" + fourDims}, {"Wide: no curse", "repeats=10&" + fourDims}, {"Wide, round", "repeats=10&boundary=sphere&" + fourDims},
-		{"Matérn cusps", "dim=5&repeats=10&kernel=matern&compare=nu=0.25&compare=nu=0.75"},
-	},
+		Presets: []Preset{
+			{"Wide kernel", ""}, {"Narrow kernel", "length=0.001"}, {"Round boundary", "boundary=sphere"},
+			{"Narrow: 1/d", "length=0.001&repeats=10&" + fourDims}, {"Wide: no curse", "repeats=10&" + fourDims}, {"Wide, round", "repeats=10&boundary=sphere&" + fourDims},
+			{"Matérn cusps", "dim=5&repeats=10&kernel=matern&compare=nu=0.25&compare=nu=0.75"},
+		},
+	}
 }
 
 type marginJob struct {

@@ -19,43 +19,45 @@ var onSphere = is("points", "sphere")
 
 const lengthRule = "d on the sphere, 0.5 on the lattice"
 
-var teacherStudent = &Study{
-	Name: "teacher-student", Title: "Teacher and student", run: runTeacherStudent,
-	About: "Regression on a random field of known smoothness: the measured exponent beside β = min(α_T − d, 2α_S)/d.",
-	Params: slices.Concat(
-		[]Param{
-			{
-				Name: "points", Label: "Points", Group: dataGroup, Kind: Choice, Default: "sphere",
-				Help:    "Random points on a sphere, or a regular periodic lattice, where the formula is proved and the error is computed exactly.",
-				Choices: []Option{{"sphere", "On a sphere"}, {"lattice", "On a lattice"}},
+func teacherStudent() *Study {
+	return &Study{
+		Name: "teacher-student", Title: "Teacher and student", run: runTeacherStudent,
+		About: "Regression on a random field of known smoothness: the measured exponent beside β = min(α_T − d, 2α_S)/d.",
+		Params: slices.Concat(
+			[]Param{
+				{
+					Name: "points", Label: "Points", Group: dataGroup, Kind: Choice, Default: "sphere",
+					Help:    "Random points on a sphere, or a regular periodic lattice, where the formula is proved and the error is computed exactly.",
+					Choices: []Option{{"sphere", "On a sphere"}, {"lattice", "On a lattice"}},
+				},
+				dim.byDefault("3").with(func(p *Param) {
+					p.Max, p.Slider, p.Log, p.Help = 1000, [2]float64{1, 16}, false, "The dimension of the surface itself: a d-sphere has d + 1 coordinates. At most 3 on the lattice."
+				}),
+				curveSizes.with(func(p *Param) { p.Follows = append(slices.Clone(p.Follows), "dim") }),
 			},
-			dim.byDefault("3").with(func(p *Param) {
-				p.Max, p.Slider, p.Log, p.Help = 1000, [2]float64{1, 16}, false, "The dimension of the surface itself: a d-sphere has d + 1 coordinates. At most 3 on the lattice."
+			allWhen(onSphere, curveSamples, repeats.byDefault("4"), testPoints.byDefault("512"), seed),
+			[]Param{
+				radialFamily.with(func(p *Param) {
+					p.Name, p.Group, p.Help = "teacher", teacherGroup, "The covariance of the random field that is to be learned. It sets the field’s smoothness."
+				}),
+				length.auto(lengthRule, "dim", "points").with(func(p *Param) { p.Name, p.Group, p.Applies = "teacher-length", teacherGroup, nil }),
+				nu.with(func(p *Param) { p.Name, p.Group, p.Applies = "teacher-nu", teacherGroup, is("teacher", "matern") }),
+				{
+					Name: "teacher-dim", Label: "Coordinates seen", Group: teacherGroup, Kind: Integer, Min: 1, Max: 1001, Slider: [2]float64{1, 8}, Applies: onSphere,
+					Help: "The teacher depends on only this many coordinates, while the student sees them all.", Auto: "all", Follows: []string{"dim"},
+				},
+				radialFamily, length.auto(lengthRule, "dim", "points"), nu, ridge.byDefault("0").when(onSphere).with(func(p *Param) { p.Slider = [2]float64{1e-10, 1} }),
 			}),
-			curveSizes.with(func(p *Param) { p.Follows = append(slices.Clone(p.Follows), "dim") }),
+		Presets: []Preset{
+			{"Laplace teacher", ""},
+			{"The curse: 1/d", "compare=dim=2&compare=dim=3&compare=dim=4&compare=dim=8"},
+			{"Gaussian teacher: 2 + 2/d", "teacher=gaussian&compare=dim=2&compare=dim=3&compare=dim=4&compare=dim=8"},
+			{"Matérn teachers", "dim=1&teacher=matern&compare=teacher-nu=0.5&compare=teacher-nu=1&compare=teacher-nu=2&compare=teacher-nu=4"},
+			{"On the lattice", "points=lattice&dim=2&teacher=matern&compare=teacher-nu=0.5&compare=teacher-nu=1&compare=teacher-nu=2&compare=teacher-nu=4"},
+			{"Inside the RKHS", "teacher=matern&teacher-nu=2.5"},
+			{"Hidden invariance", "dim=4&teacher=matern&teacher-nu=0.5&compare=teacher-dim=1&compare=teacher-dim=2&compare=teacher-dim=3&compare=teacher-dim=5"},
 		},
-		allWhen(onSphere, curveSamples, repeats.byDefault("4"), testPoints.byDefault("512"), seed),
-		[]Param{
-			radialFamily.with(func(p *Param) {
-				p.Name, p.Group, p.Help = "teacher", teacherGroup, "The covariance of the random field that is to be learned. It sets the field’s smoothness."
-			}),
-			length.auto(lengthRule, "dim", "points").with(func(p *Param) { p.Name, p.Group, p.Applies = "teacher-length", teacherGroup, nil }),
-			nu.with(func(p *Param) { p.Name, p.Group, p.Applies = "teacher-nu", teacherGroup, is("teacher", "matern") }),
-			{
-				Name: "teacher-dim", Label: "Coordinates seen", Group: teacherGroup, Kind: Integer, Min: 1, Max: 1001, Slider: [2]float64{1, 8}, Applies: onSphere,
-				Help: "The teacher depends on only this many coordinates, while the student sees them all.", Auto: "all", Follows: []string{"dim"},
-			},
-			radialFamily, length.auto(lengthRule, "dim", "points"), nu, ridge.byDefault("0").when(onSphere).with(func(p *Param) { p.Slider = [2]float64{1e-10, 1} }),
-		}),
-	Presets: []Preset{
-		{"Laplace teacher", ""},
-		{"The curse: 1/d", "compare=dim=2&compare=dim=3&compare=dim=4&compare=dim=8"},
-		{"Gaussian teacher: 2 + 2/d", "teacher=gaussian&compare=dim=2&compare=dim=3&compare=dim=4&compare=dim=8"},
-		{"Matérn teachers", "dim=1&teacher=matern&compare=teacher-nu=0.5&compare=teacher-nu=1&compare=teacher-nu=2&compare=teacher-nu=4"},
-		{"On the lattice", "points=lattice&dim=2&teacher=matern&compare=teacher-nu=0.5&compare=teacher-nu=1&compare=teacher-nu=2&compare=teacher-nu=4"},
-		{"Inside the RKHS", "teacher=matern&teacher-nu=2.5"},
-		{"Hidden invariance", "dim=4&teacher=matern&teacher-nu=0.5&compare=teacher-dim=1&compare=teacher-dim=2&compare=teacher-dim=3&compare=teacher-dim=5"},
-	},
+	}
 }
 
 type lessonJob struct {

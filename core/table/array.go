@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"kernelscope/core/internal/lazy"
 )
 
 const (
@@ -29,10 +31,10 @@ type array struct {
 	data    []byte
 }
 
-var npyHeader = []*regexp.Regexp{
-	regexp.MustCompile(`'descr':\s*'([<>|=]?)(\w+)'`),
-	regexp.MustCompile(`'fortran_order':\s*(True|False)`),
-	regexp.MustCompile(`'shape':\s*\(([\d\s,L]*)\)`),
+var npyHeader = []func() *regexp.Regexp{
+	lazy.Regexp(`'descr':\s*'([<>|=]?)(\w+)'`),
+	lazy.Regexp(`'fortran_order':\s*(True|False)`),
+	lazy.Regexp(`'shape':\s*\(([\d\s,L]*)\)`),
 }
 
 func readNPY(data []byte) (*Table, error) {
@@ -47,7 +49,7 @@ func readNPY(data []byte) (*Table, error) {
 		return nil, errors.New("the NPY header is cut short")
 	}
 	header := string(data[start : start+length])
-	descr, order, shape := npyHeader[0].FindStringSubmatch(header), npyHeader[1].FindStringSubmatch(header), npyHeader[2].FindStringSubmatch(header)
+	descr, order, shape := npyHeader[0]().FindStringSubmatch(header), npyHeader[1]().FindStringSubmatch(header), npyHeader[2]().FindStringSubmatch(header)
 	if descr == nil || order == nil || shape == nil {
 		return nil, errors.New("only NPY arrays of plain numbers are read, not records or dates")
 	}

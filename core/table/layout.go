@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"kernelscope/core/internal/lazy"
 )
 
 // A layout is what the top of a text file shows about its table.
@@ -58,8 +59,8 @@ func sample(s scanner) (records []sampled, width, agreeing int) {
 }
 
 var (
-	separatorLine = regexp.MustCompile(`^"?sep=(.)"?[,;\t]*[\r\n]`)
-	blankColumns  = regexp.MustCompile(`^[-+.\d?]\S*  +[-+.\d?]\S* +[-+.\d?]`)
+	separatorLine = lazy.Regexp(`^"?sep=(.)"?[,;\t]*[\r\n]`)
+	blankColumns  = lazy.Regexp(`^[-+.\d?]\S*  +[-+.\d?]\S* +[-+.\d?]`)
 )
 
 // findSeparator picks the separator that splits most records alike. Ties go to the one that yields more numbers.
@@ -71,7 +72,7 @@ func findSeparator(s scanner, decimal byte) byte {
 			continue
 		}
 		last, numbers := records[len(records)/2].cells, 0
-		if s.separator == '\t' && slices.ContainsFunc(last, blankColumns.MatchString) {
+		if s.separator == '\t' && slices.ContainsFunc(last, blankColumns().MatchString) {
 			continue // the tab is only one of the blanks between columns
 		}
 		for _, cell := range last {
@@ -91,7 +92,7 @@ func findSeparator(s scanner, decimal byte) byte {
 
 func findLayout(text []byte, options Options) (layout, error) {
 	s := scanner{text: text, separator: options.Separator}
-	if hint := separatorLine.FindSubmatch(text[:min(len(text), 64)]); hint != nil {
+	if hint := separatorLine().FindSubmatch(text[:min(len(text), 64)]); hint != nil {
 		s.separator = cmp.Or(s.separator, hint[1][0])
 		s.rawLine()
 	}

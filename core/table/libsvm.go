@@ -5,12 +5,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"kernelscope/core/internal/lazy"
 )
 
-var libsvmLine = regexp.MustCompile(`^[-+\d.,eE]+(\s+(qid|\d+):[^\s:]+)*$`)
+var libsvmLine = lazy.Regexp(`^[-+\d.,eE]+(\s+(qid|\d+):[^\s:]+)*$`)
 
 // libsvmLines visits the lines that hold data, with their numbers.
 func libsvmLines(text []byte) func(func(number int, line []byte) bool) {
@@ -27,7 +28,7 @@ func libsvmLines(text []byte) func(func(number int, line []byte) bool) {
 func isLIBSVM(text []byte) bool {
 	checked, pairs := 0, false
 	for _, line := range libsvmLines(text) {
-		if !libsvmLine.Match(line) {
+		if !libsvmLine().Match(line) {
 			return pairs // a fault further down is reported by the reader
 		}
 		if checked, pairs = checked+1, pairs || bytes.IndexByte(line, ':') >= 0; checked == 10 {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"kernelscope/core/internal/lazy"
 )
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -49,12 +51,12 @@ func longNumber(cell []byte, decimal byte) (value float64, ok bool) {
 
 // missingText is what stands for a missing value in any column, and missingNumber what does so among numbers.
 var (
-	missingText   = regexp.MustCompile(`^(|NA|[Nn]/[Aa]|\?|NaN|nan|NULL|null|<NA>|#[A-Z/0]+[!?]?)$`)
-	missingNumber = regexp.MustCompile(`(?i)^(na|n\.a\.?|[-+]?nan|none|null|nil|missing|[-–—.]+|[-+−]?(inf|infinity|∞))$`)
+	missingText   = lazy.Regexp(`^(|NA|[Nn]/[Aa]|\?|NaN|nan|NULL|null|<NA>|#[A-Z/0]+[!?]?)$`)
+	missingNumber = lazy.Regexp(`(?i)^(na|n\.a\.?|[-+]?nan|none|null|nil|missing|[-–—.]+|[-+−]?(inf|infinity|∞))$`)
 )
 
 func isMissing(cell string) bool {
-	return len(cell) < 12 && (missingText.MatchString(cell) || missingNumber.MatchString(cell))
+	return len(cell) < 12 && (missingText().MatchString(cell) || missingNumber().MatchString(cell))
 }
 
 // A spelling is a number as people write it: with groups of digits, a unit, or an accountant's minus.
@@ -64,10 +66,10 @@ type spelling struct {
 }
 
 var (
-	dressedNumber = regexp.MustCompile(`^([-+(]?) ?([$€£¥]?) ?(-?)([.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?) ?([%$€£¥°]?|°?[\pL][\pL/23]{0,5})([-)]?)$`)
-	groupedDigits = map[byte]*regexp.Regexp{
-		'.': regexp.MustCompile(`^[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.\d*)?$`),
-		',': regexp.MustCompile(`^[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+)(,\d*)?$`),
+	dressedNumber = lazy.Regexp(`^([-+(]?) ?([$€£¥]?) ?(-?)([.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?) ?([%$€£¥°]?|°?[\pL][\pL/23]{0,5})([-)]?)$`)
+	groupedDigits = map[byte]func() *regexp.Regexp{
+		'.': lazy.Regexp(`^[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.\d*)?$`),
+		',': lazy.Regexp(`^[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+)(,\d*)?$`),
 	}
 	typography = strings.NewReplacer("−", "-", "–", "-", "’", "'")
 )
@@ -77,13 +79,13 @@ func spell(cell string) spelling {
 	if len(cell) > 64 || !strings.ContainsFunc(cell, func(r rune) bool { return r >= '0' && r <= '9' || r >= '０' && r <= '９' }) {
 		return s
 	}
-	parts := dressedNumber.FindStringSubmatch(typography.Replace(norm.NFKC.String(cell)))
+	parts := dressedNumber().FindStringSubmatch(typography.Replace(norm.NFKC.String(cell)))
 	if parts == nil || (parts[1] == "(") != (parts[6] == ")") {
 		return s
 	}
 	read := func(decimal byte) float64 {
 		digits := parts[4]
-		if groupedDigits[decimal].MatchString(digits) {
+		if groupedDigits[decimal]().MatchString(digits) {
 			digits = strings.Map(func(r rune) rune {
 				if r < '0' && r != rune(decimal) {
 					return -1

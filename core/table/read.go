@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"kernelscope/core/internal/lazy"
 )
 
 // A File is a name and its content.
@@ -71,7 +72,7 @@ func decode(data []byte) ([]byte, error) {
 }
 
 var (
-	webPage   = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)`)
+	webPage   = lazy.Regexp(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)`)
 	notTables = map[string]string{
 		"\xD0\xCF\x11\xE0": "an old or password-protected Excel workbook; save it as xlsx or CSV",
 		"\x80\x02}":        "a Python pickle; for CIFAR-10, download the binary version",
@@ -103,7 +104,7 @@ func parse(ctx context.Context, data []byte, options Options, workbook WorkbookF
 	switch {
 	case err != nil:
 		return nil, err
-	case webPage.Match(head):
+	case webPage().Match(head):
 		return nil, errors.New("this is a web page, not data; download the file again")
 	case isBinary(head):
 		return nil, errors.New("this is not a format that Kernelscope reads (text, xlsx, NPY, NPZ, IDX, CIFAR-10, LIBSVM), or it is cut short")
@@ -140,8 +141,8 @@ func readWorkbook(ctx context.Context, data []byte, options Options, workbook Wo
 }
 
 var (
-	testSplit = regexp.MustCompile(`(?i)(^|[^a-z])(test|t10k|val|valid|validation)([^a-z]|$)`)
-	labelName = regexp.MustCompile(`(?i)(^|[^a-z])(y|labels?|targets?|class(es)?)([^a-z]|$)`)
+	testSplit = lazy.Regexp(`(?i)(^|[^a-z])(test|t10k|val|valid|validation)([^a-z]|$)`)
+	labelName = lazy.Regexp(`(?i)(^|[^a-z])(y|labels?|targets?|class(es)?)([^a-z]|$)`)
 )
 
 // trainingSplit keeps the files that the part names, or else those that are not a test split.
@@ -151,7 +152,7 @@ func trainingSplit(files []File, part string) (kept []File, skipped []string, er
 	}
 	for _, f := range files {
 		name := strings.ToLower(path.Base(f.Name))
-		isTest := testSplit.MatchString(name)
+		isTest := testSplit().MatchString(name)
 		if part == "" && !isTest || part == "test" && isTest || part != "" && strings.Contains(name, strings.ToLower(part)) {
 			kept = append(kept, f)
 		} else {
@@ -173,7 +174,7 @@ func assemble(parts []*Table) (*Table, error) {
 		return joinCIFAR(parts), nil
 	}
 	rank := func(t *Table) int {
-		if labelName.MatchString(path.Base(t.Name)) {
+		if labelName().MatchString(path.Base(t.Name)) {
 			return 0
 		}
 		return min(len(t.Columns), 2)

@@ -6,15 +6,16 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"kernelscope/core/internal/lazy"
 )
 
-var totalsWord = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|mean|average|summe|gesamt|合计|合計|итого):?$`)
+var totalsWord = lazy.Regexp(`(?i)^((grand |sub)?totals?|sum|mean|average|summe|gesamt|合计|合計|итого):?$`)
 
 // A textReader fills a table in one pass, taking every cell for a plain number. Columns where that fails are read
 // again, as words.
@@ -111,7 +112,7 @@ func (r *textReader) isNoRow(s scanner, fields [][]byte) bool {
 	if len(s.text)-s.at > 2000+8*r.width || r.width == 1 { // totals and footnotes stand at the end
 		return false
 	}
-	if totalsWord.Match(lead) {
+	if totalsWord().Match(lead) {
 		return bytes.Count(s.text, lead) == 1+strings.Count(strings.Join(r.header, ","), string(lead))
 	}
 	return len(fields) == 1 && !spell(string(lead)).isNumber()

@@ -10,9 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"kernelscope/core/internal/lazy"
 )
 
 const (
@@ -23,10 +24,10 @@ const (
 )
 
 // companion matches the files that come with a download and hold no data.
-var companion = regexp.MustCompile(`(?i)(^|/)(\.[^/.][^/]*|__MACOSX/.*|(readme|licen[cs]e|sources|batches\.meta|thumbs\.db|desktop\.ini)[^/]*|[^/]*\.(md|html?|pdf|names))$`)
+var companion = lazy.Regexp(`(?i)(^|/)(\.[^/.][^/]*|__MACOSX/.*|(readme|licen[cs]e|sources|batches\.meta|thumbs\.db|desktop\.ini)[^/]*|[^/]*\.(md|html?|pdf|names))$`)
 
 // IsCompanion reports whether a file in a folder or archive is there for people, not for reading as data.
-func IsCompanion(name string) bool { return companion.MatchString(name) }
+func IsCompanion(name string) bool { return companion().MatchString(name) }
 
 type unpacker struct {
 	room   int

@@ -95,7 +95,7 @@ func (w *words) decide(t *Table, fileDecimal byte) {
 	}
 	w.levels, w.Levels = map[string]int{}, []string{}
 	for i := range w.others {
-		if o := &w.others[i]; missingText.MatchString(o.text) {
+		if o := &w.others[i]; missingText().MatchString(o.text) {
 			o.value = math.NaN()
 		} else {
 			o.value = w.level(o.text)
