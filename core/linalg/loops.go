@@ -19,7 +19,7 @@ func Lanes[T Real]() int { return vectorBytes / SizeOf[T]() }
 func panelWidth[T Real]() int { return 2 * Lanes[T]() }
 
 // tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
-// widths. Both depth and panels are at least 1.
+// widths. Both depth and panels are at least 1. All four rows are read before any is written, so they may coincide.
 type tileArgs struct {
 	a, b, c                                unsafe.Pointer
 	depth, panels                          int
@@ -50,18 +50,19 @@ func at[T Real](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(bas
 
 func tileScalar[T Real](p *tileArgs) {
 	size, width := SizeOf[T](), panelWidth[T]()
-	for i := range tileRows {
-		for j := range p.panels * width {
-			var sum T
-			column := j/width*p.bPanel + j%width*size
+	for j := range p.panels * width {
+		var results [tileRows]T
+		b, c := j/width*p.bPanel+j%width*size, j/width*p.cPanel+j%width*size
+		for i := range results {
 			for k := range p.depth {
-				sum += *at[T](p.a, i*p.aRow+k*p.aCol) * *at[T](p.b, column+k*p.bRow)
+				results[i] += *at[T](p.a, i*p.aRow+k*p.aCol) * *at[T](p.b, b+k*p.bRow)
 			}
-			c := at[T](p.c, i*p.cRow+j/width*p.cPanel+j%width*size)
-			if p.keep == 0 {
-				*c = 0
+			if results[i] *= T(p.alpha); p.keep != 0 {
+				results[i] += *at[T](p.c, c+i*p.cRow)
 			}
-			*c += T(p.alpha) * sum
+		}
+		for i, result := range results {
+			*at[T](p.c, c+i*p.cRow) = result
 		}
 	}
 }
