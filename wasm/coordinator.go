@@ -61,7 +61,9 @@ func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) 
 	observer := study.Observer{Patience: request.Patience}
 	if request.Watched {
 		lastProgress := time.Now().Add(quietAtFirst)
-		observer.Partial = func(partial *study.Result) { c.page.notify("partial", encode(partial)) }
+		send, stop := spacedOut(func(partial *study.Result) { c.page.notify("partial", encode(partial)) })
+		defer stop()
+		observer.Partial = send
 		observer.Progress = func(stage string, fraction float64) {
 			if time.Since(lastProgress) > updateEvery {
 				lastProgress = time.Now()
@@ -75,6 +77,25 @@ func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) 
 		return js.Undefined(), err
 	}
 	return encode(o), nil
+}
+
+// spacedOut shows the first result at once, and then only the latest of each interval, until stopped.
+func spacedOut(show func(*study.Result)) (send func(*study.Result), stop func()) {
+	var latest *study.Result
+	var timer *time.Timer
+	var flush func()
+	flush = func() {
+		if timer = nil; latest != nil {
+			show(latest)
+			latest, timer = nil, time.AfterFunc(quietAtFirst+updateEvery, flush)
+		}
+	}
+	send = func(result *study.Result) {
+		if latest = result; timer == nil {
+			flush()
+		}
+	}
+	return send, func() { latest = nil }
 }
 
 // Find implements study.Library.

@@ -134,19 +134,24 @@ func FirstReach(f func(n int) float64, level float64, low, high int) int {
 	return high
 }
 
-// CopiesToReach returns how many copies of the data take a bound to a level, to about four digits, or NaN if no
+// CopiesToReach returns how many copies of the data take a bound to a level, to about three digits, or NaN if no
 // number does. Copying the data m times is the same as dividing the ridge by m.
 func CopiesToReach(level float64, bound func(copies float64) float64) float64 {
-	low, high := 0.0, 690.0 // logarithms
-	for range 24 {
-		if middle := (low + high) / 2; bound(math.Exp(middle)) < level {
+	type point struct{ logCopies, excess float64 }
+	at := func(logCopies float64) point { return point{logCopies, math.Log(bound(math.Exp(logCopies)) / level)} }
+	low, high := at(0), at(1)
+	for high.excess < 0 && high.logCopies < 500 {
+		low, high = high, at(2*high.logCopies)
+	}
+	if !(low.excess < 0 && high.excess >= 0) {
+		return math.NaN()
+	}
+	for high.logCopies-low.logCopies > 0.1 {
+		if middle := at((low.logCopies + high.logCopies) / 2); middle.excess < 0 {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	if high > 600 {
-		return math.NaN()
-	}
-	return math.Exp(high)
+	return math.Exp(low.logCopies + (high.logCopies-low.logCopies)*low.excess/(low.excess-high.excess))
 }

@@ -26,8 +26,7 @@ func splat32(p unsafe.Pointer, offset int) simd.Float32s {
 }
 
 func tile32(p *tileArgs) {
-	alpha := simd.BroadcastFloat32s(float32(p.alpha))
-	width := alpha.Len() * int(unsafe.Sizeof(float32(0)))
+	width := simd.Float32s{}.Len() * int(unsafe.Sizeof(float32(0)))
 	aCol, bRow, cRow := p.aCol, p.bRow, p.cRow
 	a0, a1, a2, a3 := p.a, unsafe.Add(p.a, p.aRow), unsafe.Add(p.a, 2*p.aRow), unsafe.Add(p.a, 3*p.aRow)
 	for panel := range p.panels {
@@ -44,7 +43,7 @@ func tile32(p *tileArgs) {
 			a = splat32(a3, i)
 			lo3, hi3 = a.MulAdd(lo, lo3), a.MulAdd(hi, hi3)
 		}
-		c := unsafe.Add(p.c, panel*p.cPanel)
+		c, alpha := unsafe.Add(p.c, panel*p.cPanel), simd.BroadcastFloat32s(float32(p.alpha)) // not before: it would take a register
 		lo0, hi0, lo1, hi1 = lo0.Mul(alpha), hi0.Mul(alpha), lo1.Mul(alpha), hi1.Mul(alpha)
 		lo2, hi2, lo3, hi3 = lo2.Mul(alpha), hi2.Mul(alpha), lo3.Mul(alpha), hi3.Mul(alpha)
 		if p.keep != 0 {

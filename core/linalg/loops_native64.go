@@ -24,8 +24,7 @@ func splat64(p unsafe.Pointer, offset int) simd.Float64s {
 }
 
 func tile64(p *tileArgs) {
-	alpha := simd.BroadcastFloat64s(float64(p.alpha))
-	width := alpha.Len() * int(unsafe.Sizeof(float64(0)))
+	width := simd.Float64s{}.Len() * int(unsafe.Sizeof(float64(0)))
 	aCol, bRow, cRow := p.aCol, p.bRow, p.cRow
 	a0, a1, a2, a3 := p.a, unsafe.Add(p.a, p.aRow), unsafe.Add(p.a, 2*p.aRow), unsafe.Add(p.a, 3*p.aRow)
 	for panel := range p.panels {
@@ -42,7 +41,7 @@ func tile64(p *tileArgs) {
 			a = splat64(a3, i)
 			lo3, hi3 = a.MulAdd(lo, lo3), a.MulAdd(hi, hi3)
 		}
-		c := unsafe.Add(p.c, panel*p.cPanel)
+		c, alpha := unsafe.Add(p.c, panel*p.cPanel), simd.BroadcastFloat64s(float64(p.alpha)) // not before: it would take a register
 		lo0, hi0, lo1, hi1 = lo0.Mul(alpha), hi0.Mul(alpha), lo1.Mul(alpha), hi1.Mul(alpha)
 		lo2, hi2, lo3, hi3 = lo2.Mul(alpha), hi2.Mul(alpha), lo3.Mul(alpha), hi3.Mul(alpha)
 		if p.keep != 0 {
