@@ -17,7 +17,7 @@ type preconditioner struct {
 
 const (
 	probeRows    = 160
-	maxLandmarks = 1024
+	maxLandmarks = 2048
 	// Below this ratio of the remainder's top eigenvalue to the shift, landmarks cost more than the passes they save.
 	landmarkCondition = 60
 )
@@ -30,7 +30,11 @@ func newPreconditioner(ctx context.Context, s *Solver, sizes []int) (*preconditi
 	}
 	if condition := topOffDiagonal(p.remainder(s, probeRows)) * float64(n) / probeRows / p.shift(s, n); condition > landmarkCondition {
 		// Passes go as the root of the condition, and each landmark costs about as much as a fixed share of one.
-		landmarks := min(linalg.RoundUp(int(min(8*math.Sqrt(condition), maxLandmarks)), 32), max(n/24, 128), s.pool.Budget()/(16*n))
+		wanted, bytes := min(8*math.Sqrt(condition), maxLandmarks/2), s.pool.Budget()/2
+		if s.recomputes() {
+			wanted, bytes = min(48*math.Sqrt(condition), maxLandmarks), s.pool.Budget()
+		}
+		landmarks := min(linalg.RoundUp(int(wanted), 32), max(n/24, 128), bytes/(8*n))
 		if err := p.addLandmarks(ctx, s, landmarks); err != nil {
 			return nil, err
 		}

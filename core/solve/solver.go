@@ -106,8 +106,14 @@ func (s *Solver) iterates(size int) bool {
 	return size > SmallSize && s.Ridge > 0 && s.Method != AlwaysFactor
 }
 
+// recomputes reports whether the budget holds so few of the tiles that it is better spent on the preconditioner.
+func (s *Solver) recomputes() bool { return 2*s.X.Rows*s.X.Rows > 3*s.pool.Budget() }
+
 func (s *Solver) load(ctx context.Context, single bool) {
 	spec := shardSpec{Kernel: s.Kernel, X: s.X, Shards: s.pool.Workers(), Budget: s.pool.Budget() / s.pool.Workers(), Single: single, Shift: s.mean}
+	if s.recomputes() {
+		spec.Budget = 0
+	}
 	if s.unit && s.Ridge > 1e-5*s.largest {
 		spec.Tolerance = 1e-12 * s.largest
 	}
