@@ -2,9 +2,11 @@ package linalg
 
 import "syscall"
 
-// Allocate returns a large buffer. It asks for huge pages, which make the first touch several times cheaper.
+// Allocate returns zeros. For many it asks for huge pages, which make the first touch several times cheaper.
 func Allocate(n int) []float64 {
 	buffer := make(Vector, n)
-	_ = syscall.Madvise(buffer.Bytes(), syscall.MADV_HUGEPAGE) // only a hint
+	if n >= 1<<15 {
+		_ = syscall.Madvise(buffer.Bytes(), syscall.MADV_HUGEPAGE) // only a hint
+	}
 	return buffer
 }

@@ -2,5 +2,5 @@
 
 package linalg
 
-// Allocate returns a large buffer.
+// Allocate returns zeros.
 func Allocate(n int) []float64 { return make([]float64, n) }

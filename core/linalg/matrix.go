@@ -27,7 +27,7 @@ type (
 )
 
 // New returns a zero matrix.
-func New(rows, cols int) Matrix { return Shape(make([]float64, rows*cols), rows, cols) }
+func New(rows, cols int) Matrix { return Shape(Allocate(rows*cols), rows, cols) }
 
 // Shape views the start of data as a matrix.
 func Shape[T Real](data []T, rows, cols int) Dense[T] {

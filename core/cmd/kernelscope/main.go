@@ -21,13 +21,19 @@ import (
 // The Makefile sets these. datasets is the folder that it was given as DATASETS.
 var version, datasets = "dev", ""
 
+const ballastMegabytes = 384
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	go func() { // a second interrupt ends the process at once
 		<-ctx.Done()
 		stop()
 	}()
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	// Untouched, a ballast takes no memory, and spares a short run the collections of a heap that only grows.
+	ballast := make([]byte, ballastMegabytes<<20)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // run returns the exit status: 2 for bad input, 130 after an interrupt.
@@ -126,7 +132,7 @@ func (o *options) execute(cmd *cobra.Command, request study.Request) error {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
-	debug.SetMemoryLimit(int64(o.memory+700) << 20)
+	debug.SetMemoryLimit(int64(o.memory+ballastMegabytes+700) << 20)
 	session := disk.NewSession(disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}, o.workers, o.memory<<20)
 	bar := newBar(cmd.ErrOrStderr())
 	result, err := session.Run(cmd.Context(), request, study.Observer{Progress: bar.show})
