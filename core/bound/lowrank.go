@@ -28,6 +28,9 @@ func NewLowRank(u, vectors linalg.Matrix, ridge float64, sizes []int) *LowRank {
 	return l
 }
 
+// Columns returns the width of U.
+func (l *LowRank) Columns() int { return l.u.Cols }
+
 // WithRidge returns the products of the same points under another ridge.
 func (l *LowRank) WithRidge(ridge float64) *LowRank {
 	other := *l

@@ -123,13 +123,6 @@ func (d *Distances) Squared(dst, rows linalg.Matrix, firstCol int) {
 	}
 }
 
-// SquaredDistances returns the squared distance from each row of a to each row of b.
-func SquaredDistances(a, b linalg.Matrix) linalg.Matrix {
-	squares := linalg.New(a.Rows, b.Rows)
-	NewDistances(b).Squared(squares, a, 0)
-	return squares
-}
-
 // Among returns the squared distances among the points, in the lower triangle of a matrix.
 func (d *Distances) Among() linalg.Matrix {
 	const band = 128

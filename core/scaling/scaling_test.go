@@ -79,12 +79,12 @@ func TestReferenceSVM(t *testing.T) {
 		if in.C != nil {
 			classifier.Cost = *in.C
 		}
-		squares := kernel.SquaredDistances(train, train)
+		squares := squaredDistances(train, train)
 		margins, err := classifier.TrainPrefixes(t.Context(), func(i int, row []float64) { copy(row, squares.Row(i)) }, in.Y, []int{train.Rows - 3, train.Rows})
 		if err != nil {
 			t.Fatal(c.ID, err)
 		}
-		m, toTest := margins[1], kernel.SquaredDistances(in.Test.Matrix(), train)
+		m, toTest := margins[1], squaredDistances(in.Test.Matrix(), train)
 		var decisions, labels []float64
 		for i := range toTest.Rows {
 			decisions = append(decisions, classifier.Decide(toTest.Row(i), m.C, m.Bias))
@@ -124,14 +124,14 @@ func TestReferenceNeighbours(t *testing.T) {
 	}
 	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "nearest_neighbour") {
 		x := c.Input.Points.Matrix()
-		delta := scaling.NeighbourDistances(kernel.SquaredDistances(x, x), c.Input.N)
+		delta := scaling.NeighbourDistances(squaredDistances(x, x), c.Input.N)
 		dimension := scaling.EffectiveDimension(c.Input.N, delta)
 		c.Check(t, "delta", delta, c.Expected.Delta...)
 		c.Check(t, "d_eff", []float64{dimension}, c.Expected.Dimension)
 		c.Check(t, "s_eff", []float64{scaling.EffectiveSmoothness(c.Input.Beta, dimension)}, c.Expected.Smoothness)
 	}
 	repeated := linalg.Shape([]float64{0, 0, 1, 3, 7, 15}, 6, 1)
-	got := scaling.NeighbourDistances(kernel.SquaredDistances(repeated, repeated), []int{2, 6})
+	got := scaling.NeighbourDistances(squaredDistances(repeated, repeated), []int{2, 6})
 	ref.Tolerance{Atol: 1e-13}.CheckAll(t, "a repeat counts as 0", got, []float64{0, (1 + 2 + 4 + 8) / 6.})
 }
 
@@ -177,4 +177,10 @@ func TestOnlyAStraightFallingCurveIsExtrapolated(t *testing.T) {
 			t.Errorf("a %s curve passes for a power law", name)
 		}
 	}
+}
+
+func squaredDistances(a, b linalg.Matrix) linalg.Matrix {
+	squares := linalg.New(a.Rows, b.Rows)
+	kernel.NewDistances(b).Squared(squares, a, 0)
+	return squares
 }

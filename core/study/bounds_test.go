@@ -44,6 +44,10 @@ func TestExtrapolationFollowsTheSharpBoundThatIsDrawn(t *testing.T) {
 	const link = "learnability?data=fashion-mnist&degrees=2&sizes=1&samples="
 	guess, reached := column(run(t, link+"600"), "complexity", "extrapolated_samples")[0], column(run(t, link+"3000"), "complexity", "sharp_samples")[0]
 	ref.Tolerance{Rtol: 0.2}.Check(t, "samples", guess, reached)
+	// With fewer rows than columns, copies alone would never take the low-rank bound to the level.
+	const cubic = "learnability?degrees=3&sizes=1&samples="
+	guess, reached = column(run(t, cubic+"100"), "complexity", "extrapolated_samples")[0], column(run(t, cubic+"8000"), "complexity", "sharp_samples")[0]
+	ref.Tolerance{Rtol: 0.4}.Check(t, "samples from few rows", guess, reached)
 }
 
 func TestManifoldIsExactRegression(t *testing.T) {

@@ -324,7 +324,9 @@ func (l *learner) bounds(f *feature, v vectors, index int, lowRank *bound.LowRan
 	if math.IsNaN(c.sharpSamples) && f.Eigenvalue > 0 && (l.Float("level") < 1 || c.whole.PhiY != c.whole.YY) {
 		c.extrapolatedSamples = float64(v.Cols) * bound.CopiesToReach(l.Float("level"), func(copies float64) float64 {
 			scaled := f.Feature
-			scaled.Ridge /= copies
+			if scaled.Ridge /= copies; v.Cols < 5*lowRank.Columns() { // so few rows say little about so many averages
+				return scaled.Sharp(c.whole)
+			}
 			return min(scaled.Sharp(c.whole), lowRank.WithRidge(scaled.Ridge).Bound(scaled, index, v.target(index), extra, v.Cols))
 		})
 	}
