@@ -43,9 +43,12 @@ type result struct {
 // stopwatch runs before the page. drawn() resolves, with the time, in the frame that shows the next finished figure.
 const stopwatch = `
 	globalThis.drawn = () => new Promise((resolve, reject) => {
-		const observer = new MutationObserver(() => {
+		let begun = false; // the figure before may be redrawn once more
+		const observer = new MutationObserver((changes) => {
 			const state = document.querySelector("[data-panel]")?.dataset.state;
-			if (state !== "done" && state !== "failed") return;
+			const ended = state === "done" || state === "failed";
+			begun ||= !ended || changes.some((change) => change.attributeName === "data-state");
+			if (!ended || !begun) return;
 			observer.disconnect();
 			if (state === "failed") reject(new Error(document.querySelector(".alert").innerText));
 			requestAnimationFrame(() => resolve(performance.now()));
