@@ -9,15 +9,17 @@ DATASETS ?=
 CHROME ?=
 PYTHON ?= python3
 export CHROME PYTHON
+# The property tests draw the same cases in every run, unless this is changed.
+export RAPID_SEED ?= 1
 
 VERSION := $(shell git describe --tags --always 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 COMMAND := ./core/cmd/kernelscope
 SITE := go run ./app/cmd/site
-NUMERICS := linalg kernel symmetry bound solve scaling formula table dataset model
+NUMERICS := linalg kernel operator solve svm symmetry bound learnability scaling formula table dataset model
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build command site run test test-native test-wasm test-browser browser bench install release reference clean
+.PHONY: build command site run test test-native test-wasm test-browser test-race browser bench install release reference clean
 
 build: command site
 
@@ -35,6 +37,10 @@ test: test-native test-wasm test-browser
 test-native:
 	go test ./core/... ./app/...
 	GOEXPERIMENT= go test ./core/linalg ./core/kernel
+
+# The packages that start goroutines or share memory with them. The race detector needs a C compiler.
+test-race:
+	RAPID_CHECKS=15 go test -race ./core/work ./core/linalg ./core/operator ./core/solve ./core/scaling ./core/model ./core/dataset ./app
 
 # The same numerical tests, compiled to wasm and run in the browser.
 test-wasm: browser
@@ -73,7 +79,7 @@ release:
 	@ls bin/release/*
 
 reference:
-	go test ./core/study -run TestReferenceIsCurrent -update
+	go test ./core/study/catalogue -run TestReferenceIsCurrent -update
 
 clean:
 	rm -rf bin dist

@@ -121,7 +121,7 @@ for (const address of [site, `file://${join(root, "dist", "kernelscope.html")}`]
     await page.click('#uses a[href^="#/fit"]');
     await until(page, shows("The fit predicts y"));
     await page.click('header a[href="#/lessons"]');
-    await until(page, shows("Through these 5 points"));
+    await until(page, shows("Through 5 points"));
     assert.deepEqual(readFileSync(join(downloads, "mine.csv")), readFileSync(table));
     assert.equal(readFileSync(join(downloads, "kernelscope-learnability.png")).subarray(1, 4).toString(), "PNG");
   });

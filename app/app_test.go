@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"kernelscope/core/disk"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 // host runs studies in this process. What it leaves to the embedded interface, these tests do not call.
@@ -20,7 +23,7 @@ type host struct {
 	runs    atomic.Int32
 }
 
-func (h *host) Run(ctx context.Context, request study.Request, observer study.Observer) (*study.Result, error) {
+func (h *host) Run(ctx context.Context, request param.Request, observer study.Observer) (*report.Result, error) {
 	h.runs.Add(1)
 	return h.session.Run(ctx, request, observer)
 }
@@ -110,14 +113,14 @@ func TestSharedTextsSpellEverythingOut(t *testing.T) {
 }
 
 func TestSlidersStepThroughValidRoundValues(t *testing.T) {
-	for _, s := range study.All {
-		for _, param := range s.Params {
-			if param.Slider[1] == 0 {
+	for _, s := range catalogue.All {
+		for _, spec := range s.Params {
+			if spec.Slider[1] == 0 {
 				continue
 			}
-			stops := sliderStops(&param)
-			if len(stops) < 5 || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < param.Min || stops[len(stops)-1] > param.Max {
-				t.Errorf("%s %s: %v", s.Name, param.Name, stops)
+			stops := sliderStops(&spec)
+			if len(stops) < 5 || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < spec.Min || stops[len(stops)-1] > spec.Max {
+				t.Errorf("%s %s: %v", s.Name, spec.Name, stops)
 			}
 		}
 	}

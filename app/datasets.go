@@ -7,14 +7,15 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/chart"
-	"kernelscope/core/study"
+	"kernelscope/core/linalg"
+	"kernelscope/core/study/catalogue"
 )
 
 func byteSize(bytes int) string {
 	if bytes < 1e6 {
-		return chart.Number(max(0.1, chart.Round(float64(bytes)/1e3, 2))) + " kB"
+		return chart.Number(max(0.1, linalg.Significant(float64(bytes)/1e3, 2))) + " kB"
 	}
-	return chart.Number(chart.Round(float64(bytes)/1e6, 2)) + " MB"
+	return chart.Number(linalg.Significant(float64(bytes)/1e6, 2)) + " MB"
 }
 
 func (p *Page) datasetRow(d Dataset) g.Node {
@@ -26,18 +27,18 @@ func (p *Page) datasetRow(d Dataset) g.Node {
 	return h.Li(h.ID("dataset-"+d.ID), g.If(shown, h.Class("current")),
 		h.Input(h.Type("text"), h.Aria("label", "Name of the dataset "+d.Name), h.Value(d.Name), h.Data("draft", "name-"+d.ID), h.Data("commit", "rename"), h.Data("argument", d.ID)),
 		h.Span(h.Class("muted"), g.Text(strings.Join(d.Files, ", ")+" · "+byteSize(d.Bytes))),
-		h.Span(h.Class("actions"), h.A(h.Href(p.datasetLink("inspect", &d)), g.Text("Preview")), button("Export", "export", d.ID, h.Class("link")), remove))
+		h.Span(h.Class("actions"), h.A(h.Href(p.previewLink(&d)), g.Text("Preview")), button("Export", "export", d.ID, h.Class("link")), remove))
 }
 
 // uses links the dataset on show, with the choices made so far, to the studies that take data.
 func uses(panel *panel) g.Node {
 	var links g.Group
 	for _, name := range []string{"fit", "learnability", "learning-curve", "spectrum", "copying"} {
-		s, _ := study.Find(name) // these exist
-		request := study.Request{Study: name, Given: map[string]string{}}
-		for param, value := range panel.request.Given {
-			if s.Param(param) != nil {
-				request.Given[param] = value
+		s, _ := catalogue.All.Find(name) // these exist
+		request := s.Request()
+		for field, value := range panel.request.Given {
+			if s.Params.Find(field) != nil {
+				request.Given[field] = value
 			}
 		}
 		title := map[string]string{"learning-curve": "Learning curve", "copying": "Copying, as text"}[name]

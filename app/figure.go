@@ -9,12 +9,14 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/chart"
-	"kernelscope/core/study"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study/catalogue"
 )
 
 // figureState is the drawing of a panel's figures, kept while only the pointer or the progress changes.
 type figureState struct {
-	of      *study.Result
+	of      *report.Result
 	width   float64
 	layouts []*chart.Layout
 	svgs    []string
@@ -59,7 +61,7 @@ func (p *Page) Point(panelIndex, figure int, gesture string, across, down float6
 func (p *Page) editPoints(panel *panel, layout *chart.Layout, name, gesture string) {
 	s := &panel.figures
 	var points chart.Series
-	for pair := range slices.Chunk(panel.values().Floats(name), 2) {
+	for pair := range slices.Chunk(param.ParseNumbers(panel.values().Text(name)), 2) {
 		points.X, points.Y = append(points.X, pair[0]), append(points.Y, pair[len(pair)-1])
 	}
 	x, y, inside := layout.Locate(s.x, s.y)
@@ -101,7 +103,7 @@ func (p *Page) figure(panel *panel, index int, tools g.Node) g.Node {
 // frame stands where a figure will be.
 func (p *Page) frame(panel *panel) g.Node {
 	var empty chart.Figure
-	if panel.study == study.All[0] {
+	if panel.study == catalogue.All[0] {
 		empty = chart.Figure{Title: " ", X: chart.Axis{Label: "Training samples, P", Log: true, Min: 1, Max: 10000}, Y: chart.Axis{Label: "Learnability", Max: 1}}
 		return h.Div(h.Class("card"), h.ID("frame"), h.Div(h.Class("plot"), chart.Place(&empty, p.Width).SVG()))
 	}
@@ -109,8 +111,8 @@ func (p *Page) frame(panel *panel) g.Node {
 }
 
 // figureTable lists every point of a figure.
-func figureTable(f *chart.Figure) study.Table {
-	t := study.Table{Name: "the figure", Columns: []study.Column{{Name: "Series", IsText: true}, {Name: f.X.Label, IsText: true}, {Name: f.Y.Label, IsText: true}}}
+func figureTable(f *chart.Figure) report.Table {
+	t := report.Table{Name: "the figure", Columns: []report.Column{{Name: "Series", IsText: true}, {Name: f.X.Label, IsText: true}, {Name: f.Y.Label, IsText: true}}}
 	for _, s := range f.Series {
 		for i, x := range s.X {
 			if y := f.Y.Text(s.Y[i]); y != "–" {
@@ -129,10 +131,10 @@ func scroller(label string, table g.Node) g.Node {
 	return h.Div(h.Class("scroll"), h.TabIndex("0"), h.Role("group"), h.Aria("label", label), table)
 }
 
-func dataTable(t study.Table) g.Node {
+func dataTable(t report.Table) g.Node {
 	var rows g.Group
 	for i := range min(t.Rows(), maxShownRows) {
-		rows = append(rows, h.Tr(g.Map(t.Columns, func(c study.Column) g.Node {
+		rows = append(rows, h.Tr(g.Map(t.Columns, func(c report.Column) g.Node {
 			if c.IsText {
 				return h.Td(g.Text(c.Texts[i]))
 			}
@@ -140,6 +142,6 @@ func dataTable(t study.Table) g.Node {
 		})))
 	}
 	return h.Div(h.Class("data"),
-		scroller("Data of "+t.Name, h.Table(h.THead(h.Tr(g.Map(t.Columns, func(c study.Column) g.Node { return h.Th(g.Text(c.Name)) }))), h.TBody(rows))),
+		scroller("Data of "+t.Name, h.Table(h.THead(h.Tr(g.Map(t.Columns, func(c report.Column) g.Node { return h.Th(g.Text(c.Name)) }))), h.TBody(rows))),
 		g.If(t.Rows() > maxShownRows, h.P(h.Class("muted"), g.Textf("The first %d of %d rows. The CSV file has them all.", maxShownRows, t.Rows()))))
 }

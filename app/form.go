@@ -11,13 +11,15 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/linalg"
+	"kernelscope/core/param"
 	"kernelscope/core/study"
 )
 
 // sliderStops lists the round values that a slider steps through.
-func sliderStops(param *study.Param) (stops []float64) {
-	low, high, whole := param.Slider[0], param.Slider[1], param.Kind == study.Integer
-	if !param.Log {
+func sliderStops(spec *param.Spec) (stops []float64) {
+	low, high, whole := spec.Slider[0], spec.Slider[1], spec.Kind == param.Integer
+	if !spec.Log {
 		step := math.Pow(10, math.Floor(math.Log10((high-low)/15)))
 		if (high-low)/step > 60 {
 			step *= 5
@@ -25,7 +27,7 @@ func sliderStops(param *study.Param) (stops []float64) {
 		if whole {
 			step = max(step, 1)
 		}
-		for value := low; value < high+step/2; value = chart.Round((math.Floor(value/step+1e-9)+1)*step, 6) {
+		for value := low; value < high+step/2; value = linalg.Significant((math.Floor(value/step+1e-9)+1)*step, 6) {
 			stops = append(stops, value)
 		}
 		return stops
@@ -35,7 +37,7 @@ func sliderStops(param *study.Param) (stops []float64) {
 	}
 	for decade := math.Floor(math.Log10(low)); decade <= math.Log10(high); decade++ {
 		for _, lead := range []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8} {
-			if value := chart.Round(lead*math.Pow(10, decade), 2); value >= low && value < high && (!whole || value >= 20) {
+			if value := linalg.Significant(lead*math.Pow(10, decade), 2); value >= low && value < high && (!whole || value >= 20) {
 				stops = append(stops, value)
 			}
 		}
@@ -45,10 +47,10 @@ func sliderStops(param *study.Param) (stops []float64) {
 
 // A control is one parameter of one panel.
 type control struct {
-	*study.Param
+	*param.Spec
 	page   *Page
 	panel  *panel
-	values study.Values
+	values param.Values
 }
 
 func (c control) id(part string) string {
@@ -63,7 +65,7 @@ func (c control) resolved() string {
 	if c.panel.result == nil || !c.panel.fresh && c.panel.request.Given[c.Name] != "" {
 		return ""
 	}
-	return c.panel.result.Request().Given[c.Name]
+	return c.panel.result.Param(c.Name)
 }
 
 func (c control) autoText() string {
@@ -94,17 +96,17 @@ func (c control) text(more ...g.Node) g.Node {
 		g.Attr("spellcheck", "false"), g.Attr("autocapitalize", "off"), g.Group(more))
 }
 
-func (c control) choice(options []study.Option, selected string) g.Node {
-	if !slices.ContainsFunc(options, func(o study.Option) bool { return o.Value == selected }) {
-		options = append(slices.Clone(options), study.Option{Value: selected, Label: selected})
+func (c control) choice(options []param.Option, selected string) g.Node {
+	if !slices.ContainsFunc(options, func(o param.Option) bool { return o.Value == selected }) {
+		options = append(slices.Clone(options), param.Option{Value: selected, Label: selected})
 	}
-	return h.Select(c.field("select"), h.Data("value", selected), g.Map(options, func(o study.Option) g.Node {
+	return h.Select(c.field("select"), h.Data("value", selected), g.Map(options, func(o param.Option) g.Node {
 		return h.Option(h.Value(o.Value), g.If(o.Value == selected, h.Selected()), g.Text(o.Label))
 	}))
 }
 
 func (c control) slider() g.Node {
-	stops, nearest := sliderStops(c.Param), 0
+	stops, nearest := sliderStops(c.Spec), 0
 	value, err := strconv.ParseFloat(cmp.Or(c.typed(), c.resolved()), 64)
 	if err != nil {
 		value = stops[len(stops)/2]
@@ -121,49 +123,49 @@ func (c control) slider() g.Node {
 func (c control) sources() g.Node {
 	options, selected := slices.Clone(c.Choices), c.typed()
 	for _, name := range c.page.Datasets {
-		if slices.ContainsFunc(options, func(o study.Option) bool { return o.Value == "fashion-mnist" }) {
-			options = append(options, study.Option{Value: name, Label: study.Optional[name].Title})
+		if slices.ContainsFunc(options, func(o param.Option) bool { return o.Value == "fashion-mnist" }) {
+			options = append(options, param.Option{Value: name, Label: study.Optional[name].Title})
 		}
 	}
 	for _, d := range c.page.shelf.datasets {
-		if options = append(options, study.Option{Value: storedPrefix + d.ID, Label: d.Name}); d.ID == c.panel.request.Given[checksumOf(c.Name)] {
+		if options = append(options, param.Option{Value: storedPrefix + d.ID, Label: d.Name}); d.ID == c.panel.request.Given[c.panel.study.Params.ChecksumOf(c.Name)] {
 			selected = storedPrefix + d.ID
 		}
 	}
 	if optional, is := study.Optional[selected]; is && !slices.Contains(c.page.Datasets, selected) {
-		options = append(options, study.Option{Value: selected, Label: optional.Title})
+		options = append(options, param.Option{Value: selected, Label: optional.Title})
 	}
 	return c.choice(options, selected)
 }
 
-func filePicker(param, label string) g.Node {
-	return h.Label(h.Class("drop"), h.Data("drop", param), h.Input(h.Type("file"), h.Multiple(), h.Data("import", param)), h.Span(g.Text(label)))
+func filePicker(name, label string) g.Node {
+	return h.Label(h.Class("drop"), h.Data("drop", name), h.Input(h.Type("file"), h.Multiple(), h.Data("import", name)), h.Span(g.Text(label)))
 }
 
 // inputs returns the input beside the label and its kind, and what goes below.
 func (c control) inputs() (kind string, beside, below g.Node) {
 	stored := c.page.dataset(c.panel.request.Given["checksum"])
 	switch {
-	case c.Kind == study.Flag:
+	case c.Kind == param.Flag:
 		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
-	case c.Kind == study.Data && c.Name == "data":
+	case c.Kind == param.Data && c.Name == "data":
 		return "select", c.sources(), filePicker(c.Name, "Drop your own file")
-	case c.Kind == study.Data:
+	case c.Kind == param.Data:
 		return "select", c.sources(), filePicker(c.Name, "Drop a file to predict for")
-	case c.Kind == study.Choice && c.Auto != "":
-		return "select", c.choice(append([]study.Option{{Label: c.autoText()}}, c.Choices...), c.typed()), nil
-	case c.Kind == study.Choice:
+	case c.Kind == param.Choice && c.Auto != "":
+		return "select", c.choice(append([]param.Option{{Label: c.autoText()}}, c.Choices...), c.typed()), nil
+	case c.Kind == param.Choice:
 		return "select", c.choice(c.Choices, c.typed()), nil
 	case c.Choices != nil: // the last choice is an example of free text
 		last := len(c.Choices) - 1
-		if slices.ContainsFunc(c.Choices[:last], func(o study.Option) bool { return o.Value == c.typed() }) && c.panel.typing != c.Name {
+		if slices.ContainsFunc(c.Choices[:last], func(o param.Option) bool { return o.Value == c.typed() }) && c.panel.typing != c.Name {
 			return "select", c.choice(c.Choices, c.typed()), nil
 		}
 		return "select", c.choice(c.Choices, c.Choices[last].Value), c.text(h.Aria("label", c.Choices[last].Label), h.Class("formula"))
 	case c.Name == "target" && stored != nil && stored.Columns != nil:
-		options := []study.Option{{Label: c.autoText()}}
+		options := []param.Option{{Label: c.autoText()}}
 		for _, column := range stored.Columns {
-			options = append(options, study.Option{Value: column, Label: column})
+			options = append(options, param.Option{Value: column, Label: column})
 		}
 		return "select", c.choice(options, c.typed()), nil
 	case c.Slider[1] > 0:
@@ -203,11 +205,11 @@ func (c control) problem() g.Node {
 }
 
 // controls returns those that apply and that keep accepts. One that is at fault is shown even if it does not apply.
-func (p *Page) controls(panel *panel, keep func(*study.Param) bool) (controls []control) {
+func (p *Page) controls(panel *panel, keep func(*param.Spec) bool) (controls []control) {
 	values := panel.values()
 	for i := range panel.study.Params {
-		if param := &panel.study.Params[i]; param.Label != "" && keep(param) && (values.Applies(param) && !panel.request.Overrides(param.Name) || panel.blamed() == param.Name) {
-			controls = append(controls, control{param, p, panel, values})
+		if spec := &panel.study.Params[i]; spec.Label != "" && keep(spec) && (values.Applies(spec) && !panel.request.Overrides(spec.Name) || panel.blamed() == spec.Name) {
+			controls = append(controls, control{spec, p, panel, values})
 		}
 	}
 	return controls
@@ -234,22 +236,22 @@ func (p *Page) fold(id, title string, forced bool, content func() g.Node) g.Node
 }
 
 func (p *Page) comparison(panel *panel) g.Node {
-	c := control{&study.Param{Name: study.Compare}, p, panel, panel.values()}
+	c := control{&param.Spec{Name: param.Compare}, p, panel, panel.values()}
 	return h.Div(h.Class("control"),
-		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id("text")), g.Text("One series to a line")), tip(c.id("help"), "compare", study.CompareHelp)),
-			g.If(panel.request.Compare != nil, button("Clear", "reset", study.Compare, h.Class("link")))),
+		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id("text")), g.Text("One series to a line")), tip(c.id("help"), "compare", param.CompareHelp)),
+			g.If(panel.request.Compare != nil, button("Clear", "reset", param.Compare, h.Class("link")))),
 		h.Textarea(c.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))),
 		c.problem())
 }
 
 func (p *Page) form(panel *panel) g.Node {
 	if p.view == datasetsView { // the import choices are the point here, so none is folded away
-		return h.Aside(h.Class("settings"), h.Aria("label", "Settings"), grouped("group-", p.controls(panel, func(param *study.Param) bool { return param.Name != "data" })))
+		return h.Aside(h.Class("settings"), h.Aria("label", "Settings"), grouped("group-", p.controls(panel, func(spec *param.Spec) bool { return spec.Name != "data" })))
 	}
-	folded := p.controls(panel, func(param *study.Param) bool { return param.More })
+	folded := p.controls(panel, func(spec *param.Spec) bool { return spec.More })
 	atFault := slices.ContainsFunc(folded, func(c control) bool { return c.Name == panel.blamed() })
 	return h.Aside(h.Class("settings"), h.Aria("label", "Settings"),
-		grouped("group-", p.controls(panel, func(param *study.Param) bool { return !param.More })),
+		grouped("group-", p.controls(panel, func(spec *param.Spec) bool { return !spec.More })),
 		p.fold("more", "More settings", atFault, func() g.Node { return h.Div(grouped("more-", folded)) }),
 		p.fold("compare", "Compare settings", panel.request.Compare != nil, func() g.Node { return p.comparison(panel) }))
 }

@@ -8,7 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"kernelscope/core/study"
+	"kernelscope/core/param"
 )
 
 // liveFigure is how a fenced block of the language "figure" comes out of Markdown. It holds a link.
@@ -43,7 +43,7 @@ func (p *Page) lessonPage() g.Node {
 			body = append(body, p.compact(p.panels[i]))
 		}
 	}
-	var previous study.Option
+	var previous param.Option
 	for _, l := range p.Lessons {
 		contents = append(contents, h.Li(tab("#/lessons/"+l.Value, l.Label, "lessons/"+l.Value == p.lessonKey())))
 		if "lessons/"+previous.Value == p.lessonKey() {

@@ -9,13 +9,16 @@ import (
 	"time"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 // A Host does what only a browser can. Its methods may block, and are called outside the page's loop.
 type Host interface {
 	// Run is study.Session.Run in a worker.
-	Run(ctx context.Context, request study.Request, observer study.Observer) (*study.Result, error)
+	Run(ctx context.Context, request param.Request, observer study.Observer) (*report.Result, error)
 	// Release gives the workers back. The next Run starts new ones.
 	Release()
 	// SetAddress shows a fragment in the address bar, as a new step of the history or in place of the last.
@@ -34,7 +37,7 @@ type Site struct {
 	Download string            // of the single file; empty in that file
 	Datasets []string          // names of the optional datasets that are bundled
 	Prose    map[string]string // HTML, by a study's name or "lessons/NAME"
-	Lessons  []study.Option    // names and titles, in order
+	Lessons  []param.Option    // names and titles, in order
 }
 
 type view int
@@ -106,14 +109,14 @@ func (p *Page) Navigate(fragment string) {
 	case "lessons":
 		p.view, p.lesson = lessonView, rest
 		for _, link := range splitLesson(p.Prose[p.lessonKey()]).figures {
-			if request, err := study.ParseLink(link); err == nil {
+			if request, err := catalogue.All.ParseLink(link); err == nil {
 				p.addPanel(request, false)
 			}
 		}
 	case "datasets":
 		p.view = datasetsView
 	default:
-		request, err := study.ParseLink("#" + strings.TrimLeft(fragment, "#"))
+		request, err := catalogue.All.ParseLink("#" + strings.TrimLeft(fragment, "#"))
 		if err != nil {
 			p.badLink = err.Error()
 			return

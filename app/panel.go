@@ -7,19 +7,23 @@ import (
 	"strings"
 	"time"
 
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
+	"kernelscope/core/study/input"
 )
 
 // A panel is one live figure with its controls. A study's page has one, and a lesson several.
 type panel struct {
 	index   int
 	study   *study.Study
-	request study.Request
+	request param.Request
 	visible bool
 	asked   bool // the user has asked for this, so it may take long
 	wanted  bool // the request has not been started
 
-	result   *study.Result
+	result   *report.Result
 	fresh    bool // the result is of the request as it stands
 	running  bool
 	stopped  bool
@@ -34,8 +38,8 @@ type panel struct {
 	figures figureState
 }
 
-func (p *Page) addPanel(request study.Request, visible bool) *panel {
-	s, _ := study.Find(request.Study) // ParseLink has found it
+func (p *Page) addPanel(request param.Request, visible bool) *panel {
+	s, _ := catalogue.All.Find(request.Study) // ParseLink has found it
 	added := &panel{index: len(p.panels), study: s, visible: visible}
 	added.setRequest(request)
 	p.panels = append(p.panels, added)
@@ -50,20 +54,20 @@ func (p *Page) panel(index int) *panel {
 }
 
 // setRequest checks what can be checked at once, and leaves the rest to a worker.
-func (panel *panel) setRequest(request study.Request) {
+func (panel *panel) setRequest(request param.Request) {
 	panel.request, panel.fresh, panel.stopped, panel.copied = request, false, false, ""
 	_, panel.err = request.Values()
 	panel.wanted = panel.err == nil
 }
 
-func (panel *panel) values() study.Values {
+func (panel *panel) values() param.Values {
 	values, _ := panel.request.Values() // what is at fault keeps its default, and panel.err reports it
 	return values
 }
 
 // blamed returns the parameter that the panel's error is about, if any.
 func (panel *panel) blamed() string {
-	var bad *study.ParamError
+	var bad *param.Error
 	var missing *study.MissingError
 	switch {
 	case errors.As(panel.err, &bad):
@@ -87,18 +91,18 @@ func (p *Page) Edit(index int, kind, name, value string) {
 	if panel == nil {
 		return
 	}
-	param, request := panel.study.Param(name), panel.request
+	spec, request := panel.study.Params.Find(name), panel.request
 	switch {
 	case kind == "pick":
 		if panel.picked = slices.DeleteFunc(panel.picked, func(picked string) bool { return picked == name }); value != "" {
 			panel.picked = append(panel.picked, name)
 		}
 		return
-	case kind == "slider" && param != nil:
-		stops := sliderStops(param)
+	case kind == "slider" && spec != nil:
+		stops := sliderStops(spec)
 		at, _ := strconv.Atoi(value)
 		request = request.With(name, strconv.FormatFloat(stops[min(max(at, 0), len(stops)-1)], 'g', -1, 64))
-	case kind == "select" && param != nil && param.Kind == study.Data:
+	case kind == "select" && spec != nil && spec.Kind == param.Data:
 		request = p.withDataset(request, name, value)
 	default:
 		request = request.With(name, value)
@@ -110,7 +114,7 @@ func (p *Page) Edit(index int, kind, name, value string) {
 }
 
 // change makes a request the panel's, and one step of the history unless it continues the last change.
-func (p *Page) change(panel *panel, name string, request study.Request) {
+func (p *Page) change(panel *panel, name string, request param.Request) {
 	if request.Link() == panel.request.Link() && panel.err == nil {
 		return
 	}
@@ -135,7 +139,7 @@ func (p *Page) actOnPanel(panel *panel, action, argument string) {
 		p.change(panel, "", panel.request.With(argument, ""))
 	case "reseed":
 		p.revision++
-		p.change(panel, "", panel.request.With("seed", strconv.Itoa(int(panel.values().Float("seed"))+1)))
+		p.change(panel, "", panel.request.With(input.Seed.Name, strconv.Itoa(input.Seed.Of(panel.values())+1)))
 	case "share":
 		if panel.copied = ""; panel.sharing == argument {
 			argument = ""

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 const (
@@ -24,15 +27,15 @@ type queue struct {
 
 type job struct {
 	panel    *panel // nil for a script's
-	request  study.Request
+	request  param.Request
 	cancel   func()
 	mayYield bool
-	done     func(*study.Result, error)
+	done     func(*report.Result, error)
 }
 
 // RunForScript computes a result without showing it.
-func (p *Page) RunForScript(link string, done func(*study.Result, error)) {
-	request, err := study.ParseLink(link)
+func (p *Page) RunForScript(link string, done func(*report.Result, error)) {
+	request, err := catalogue.All.ParseLink(link)
 	if err != nil {
 		done(nil, err)
 		return
@@ -75,7 +78,7 @@ func (p *Page) start(ctx context.Context, j *job) {
 	var observer study.Observer
 	if panel := j.panel; panel != nil {
 		time.AfterFunc(grace, func() { p.Post(func() { j.mayYield = true }) })
-		observer.Partial = func(partial *study.Result) { p.Post(func() { p.show(j, partial) }) }
+		observer.Partial = func(partial *report.Result) { p.Post(func() { p.show(j, partial) }) }
 		observer.Progress = func(stage string, fraction float64) { p.Post(func() { panel.stage, panel.fraction = stage, fraction }) }
 		if !panel.asked {
 			observer.Patience = patience
@@ -87,13 +90,13 @@ func (p *Page) start(ctx context.Context, j *job) {
 	}()
 }
 
-func (p *Page) show(j *job, result *study.Result) {
+func (p *Page) show(j *job, result *report.Result) {
 	if j.mayYield = true; j.panel.err == nil {
 		j.panel.result, j.panel.fresh = result, !j.panel.wanted
 	}
 }
 
-func (p *Page) finish(j *job, result *study.Result, err error) {
+func (p *Page) finish(j *job, result *report.Result, err error) {
 	j.cancel()
 	p.queue.active = nil
 	switch {

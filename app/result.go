@@ -5,13 +5,14 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
 )
 
@@ -38,7 +39,7 @@ func (panel *panel) attributes(class string) g.Node {
 func (p *Page) status(panel *panel) g.Node {
 	var long *study.LongRunError
 	var missing *study.MissingError
-	var bad *study.ParamError
+	var bad *param.Error
 	alert := func(text string, more ...g.Node) g.Node {
 		return h.Div(h.Class("alert"), h.ID("alert"), h.Role("alert"), h.P(g.Text(text)), g.Group(more))
 	}
@@ -65,7 +66,7 @@ func (p *Page) status(panel *panel) g.Node {
 func (p *Page) answer(panel *panel, heading func(...g.Node) g.Node) g.Node {
 	answer, detail := panel.study.Title, panel.study.About
 	if panel.result != nil {
-		answer, detail = panel.result.Answer, panel.result.Detail
+		answer, detail = panel.result.Answer, panel.result.Detail()
 	}
 	return h.Div(h.Class("answer"), h.Aria("live", "polite"), h.Aria("busy", strconv.FormatBool(panel.running)), heading(h.Class("sentence"), g.Text(answer)), h.P(h.Class("muted"), g.Text(detail)))
 }
@@ -79,23 +80,23 @@ func summary(panel *panel) g.Node {
 	for i, term := range s.Head {
 		head = append(head, h.Th(g.Attr("scope", "col"), h.Span(h.Class("term"), g.Text(term.Label), tip(fmt.Sprintf("term-%d-%d", panel.index, i), term.Label, term.Help))))
 	}
-	return h.Div(h.Class("summary"), h.ID("summary"), scroller("The numbers", h.Table(h.THead(h.Tr(head)), h.TBody(g.Map(s.Rows, func(row study.SummaryRow) g.Node {
-		cells := slices.Concat(row.Cells[1:], make([]string, max(0, len(s.Head)-len(row.Cells))))
+	return h.Div(h.Class("summary"), h.ID("summary"), scroller("The numbers", h.Table(h.THead(h.Tr(head)), h.TBody(g.Map(s.Rows, func(row report.SummaryRow) g.Node {
+		cells := row.Cells[1:]
 		return h.Tr(h.Th(g.Attr("scope", "row"), h.Class(chart.ColorClass(row.Color)), g.Text(row.Cells[0])), g.Map(cells, func(cell string) g.Node { return h.Td(g.Text(cell)) }))
 	})))))
 }
 
-func steps(result *study.Result) g.Node {
-	return g.If(len(result.Steps) > 0, h.Ol(h.Class("steps"), h.ID("steps"), g.Map(result.Steps, func(step study.Step) g.Node {
+func steps(result *report.Result) g.Node {
+	return g.If(len(result.Steps) > 0, h.Ol(h.Class("steps"), h.ID("steps"), g.Map(result.Steps, func(step report.Step) g.Node {
 		return h.Li(h.P(h.Strong(g.Text(step.Title+". ")), g.Text(step.Text)), h.P(h.Class("equation"), g.Text(step.Formula)))
 	})))
 }
 
-func notes(result *study.Result) g.Node {
-	return g.If(len(result.Notes) > 0 && result.Notes[0] != result.Detail, h.Ul(h.Class("notes"), h.ID("notes"), g.Map(result.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
+func notes(result *report.Result) g.Node {
+	return g.If(len(result.Notes) > 0 && result.Notes[0] != result.Detail(), h.Ul(h.Class("notes"), h.ID("notes"), g.Map(result.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
 }
 
-func preview(result *study.Result) g.Node {
+func preview(result *report.Result) g.Node {
 	switch {
 	case result.Pictures != nil:
 		return h.Img(h.Class("pictures"), h.ID("preview"), h.Alt("The first pictures of the dataset"), h.Src("data:image/bmp;base64,"+base64.StdEncoding.EncodeToString(result.Pictures)))
@@ -119,7 +120,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 			body = append(body, p.figure(panel, i, exports(panel, i)))
 		}
 		body = append(body, g.If(len(result.Tables) > 0, p.fold("tables", "All tables", false, func() g.Node {
-			return g.Map(result.Tables, func(t study.Table) g.Node {
+			return g.Map(result.Tables, func(t report.Table) g.Node {
 				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), button("Save as CSV", "save", "csv:"+t.Name, h.Class("link"))), dataTable(t))
 			})
 		})))
@@ -134,7 +135,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 func (p *Page) compact(panel *panel) g.Node {
 	var controls []control
 	for _, name := range panel.request.Controls {
-		controls = append(controls, p.controls(panel, func(param *study.Param) bool { return param.Name == name })...)
+		controls = append(controls, p.controls(panel, func(spec *param.Spec) bool { return spec.Name == name })...)
 	}
 	whole := h.A(h.Class("whole"), h.Href("#/"+panel.request.Link()), g.If(p.view == embedView, h.Target("_blank")), g.Text("Open in Kernelscope"))
 	if p.view == lessonView {

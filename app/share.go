@@ -12,13 +12,14 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/chart"
-	"kernelscope/core/study"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 )
 
 // shared spells out every parameter, so that a changed default never changes a published figure.
-func (panel *panel) shared() study.Request {
+func (panel *panel) shared() param.Request {
 	if panel.fresh && (panel.request.Compare == nil || panel.finished()) {
-		return panel.result.Request()
+		return panel.result.Request(panel.study.Params)
 	}
 	return panel.request
 }
@@ -33,7 +34,7 @@ func (p *Page) shareText(panel *panel) string {
 	case "Command":
 		return request.Command()
 	case "Embed":
-		address := p.Address + "#/embed/" + request.Link() + "&" + study.EmbedControls + "=" + strings.Join(panel.picked, ",")
+		address := p.Address + "#/embed/" + request.Link() + "&" + param.EmbedControls + "=" + strings.Join(panel.picked, ",")
 		return fmt.Sprintf(`<iframe src="%s" title="%s" loading="lazy" width="100%%" height="%d" style="border:0"></iframe>`,
 			html.EscapeString(address), html.EscapeString("Kernelscope: "+panel.study.Title), 620+64*((len(panel.picked)+2)/3))
 	default:
@@ -75,7 +76,7 @@ func exports(panel *panel, figure int) g.Node {
 		items = append(items, button("SVG", "save", "svg:"+strconv.Itoa(figure), waiting), button("PNG", "save", "png:"+strconv.Itoa(figure), waiting))
 	}
 	if tables := panel.result.Tables; figure == 0 && len(tables) > 0 {
-		main := tables[max(0, slices.IndexFunc(tables, func(t study.Table) bool { return t.Name == "predictions" }))]
+		main := tables[max(0, slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == "predictions" }))]
 		items = append(items, button("CSV", "save", "csv:"+main.Name, waiting, h.Title("The table "+main.Name)), button("JSON", "save", "json", waiting))
 	}
 	return h.Div(h.Class("exports"), items)
@@ -93,11 +94,11 @@ func (p *Page) shareBox(panel *panel) g.Node {
 	values := panel.values()
 	return h.Div(h.Class("share"), h.ID("share"),
 		h.Label(h.For("share-text"), g.Text(hints[panel.sharing])),
-		g.If(panel.sharing == "Embed", h.Div(h.Class("picks"), g.Map(panel.study.Params, func(param study.Param) g.Node {
-			if param.Label == "" || !values.Applies(&param) {
+		g.If(panel.sharing == "Embed", h.Div(h.Class("picks"), g.Map(panel.study.Params, func(spec param.Spec) g.Node {
+			if spec.Label == "" || !values.Applies(&spec) {
 				return nil
 			}
-			return h.Label(h.Input(h.Type("checkbox"), h.Name(param.Name), h.Data("edit", "pick"), g.If(slices.Contains(panel.picked, param.Name), h.Checked())), g.Text(param.Label))
+			return h.Label(h.Input(h.Type("checkbox"), h.Name(spec.Name), h.Data("edit", "pick"), g.If(slices.Contains(panel.picked, spec.Name), h.Checked())), g.Text(spec.Label))
 		}))),
 		h.Textarea(h.ID("share-text"), h.ReadOnly(), h.Rows("4"), g.Text(p.shareText(panel))),
 		h.P(button("Copy", "copy", "", h.Class("button")), h.Span(h.Role("status"), g.Text(" "+panel.copied))))

@@ -7,7 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/fitting"
+	"kernelscope/core/study/input"
 )
 
 // A Dataset is a user's files as the browser keeps them, apart from their bytes.
@@ -69,42 +73,31 @@ func (p *Page) dataset(id string) *Dataset {
 	return nil
 }
 
-func checksumOf(param string) string {
-	if param == "data" {
-		return "checksum"
-	}
-	return param + "-checksum"
-}
-
 // storedPrefix marks, in a list of sources, the ID of a stored dataset.
 const storedPrefix = "#"
 
 // withDataset points a parameter at a source. A stored one is named by its files, as the command would find it.
-func (p *Page) withDataset(request study.Request, param, value string) study.Request {
+func (p *Page) withDataset(request param.Request, field, value string) param.Request {
 	d := p.dataset(strings.TrimPrefix(value, storedPrefix))
 	if d == nil {
-		return request.With(param, value).With(checksumOf(param), "")
+		return request.With(field, value).With(request.Params.ChecksumOf(field), "")
 	}
-	request = request.With(param, "").With(param, strings.Join(d.Files, ",")).With(checksumOf(param), d.ID)
-	s, _ := study.Find(request.Study) // it is a panel's, or named in this package
+	request = request.With(field, "").With(field, strings.Join(d.Files, ",")).With(request.Params.ChecksumOf(field), d.ID)
 	for _, name := range importChoices {
-		if param == "data" && s.Param(name) != nil && d.Choices[name] != "" {
+		if field == "data" && request.Params.Find(name) != nil && d.Choices[name] != "" {
 			request.Given[name] = d.Choices[name]
 		}
 	}
 	return request
 }
 
-func (p *Page) datasetLink(studyName string, d *Dataset) string {
-	request := p.withDataset(study.Request{Study: studyName}, "data", storedPrefix+d.ID)
-	if studyName == "inspect" {
-		request.Given["preview"] = "true"
-	}
-	return "#/" + request.Link()
+func (p *Page) previewLink(d *Dataset) string {
+	request := p.withDataset(fitting.Inspect.Request(), input.Data.Name, storedPrefix+d.ID)
+	return "#/" + request.With(fitting.Preview.Name, "true").Link()
 }
 
 // Import stores files through add, and then uses them for a panel's parameter, or shows them if there is none.
-func (p *Page) Import(panelIndex int, param string, add func() (Dataset, error)) {
+func (p *Page) Import(panelIndex int, field string, add func() (Dataset, error)) {
 	p.shelf.busy, p.shelf.message = true, ""
 	panel := p.panel(panelIndex)
 	go func() {
@@ -115,20 +108,20 @@ func (p *Page) Import(panelIndex int, param string, add func() (Dataset, error))
 				p.shelf.message = err.Error()
 			}
 			if p.dataset(d.ID) != nil {
-				p.use(panel, param, &d)
+				p.use(panel, field, &d)
 			}
 		})
 	}()
 }
 
-func (p *Page) use(panel *panel, param string, d *Dataset) {
+func (p *Page) use(panel *panel, field string, d *Dataset) {
 	if panel == nil && len(p.panels) == 1 && p.view == studyView { // dropped anywhere on a study's page
 		panel = p.panels[0]
 	}
 	missing := new(study.MissingError)
 	switch {
-	case panel == nil || panel.study.Param(param) == nil || p.view == datasetsView && !errors.As(panel.err, &missing):
-		link := p.datasetLink("inspect", d)
+	case panel == nil || panel.study.Params.Find(field) == nil || p.view == datasetsView && !errors.As(panel.err, &missing):
+		link := p.previewLink(d)
 		p.host.SetAddress(link, true)
 		p.Navigate(link)
 	case errors.As(panel.err, &missing) && missing.Checksum == d.ID:
@@ -136,15 +129,15 @@ func (p *Page) use(panel *panel, param string, d *Dataset) {
 	case missing.Checksum != "":
 		p.shelf.message = fmt.Sprintf("%s is stored, but its content is not that of the %s which this link was made with. Pick it as the source to use it anyway.", d.Name, missing.Name)
 	case missing.Name == strings.Join(d.Files, ","):
-		p.change(panel, "", panel.request.With(checksumOf(missing.Param), d.ID))
+		p.change(panel, "", panel.request.With(panel.request.Params.ChecksumOf(missing.Param), d.ID))
 	default:
 		p.revision++
-		p.change(panel, "", p.withDataset(panel.request, param, storedPrefix+d.ID))
+		p.change(panel, "", p.withDataset(panel.request, field, storedPrefix+d.ID))
 	}
 }
 
 // remember stores the choices that were made on the Datasets page, once they have proved to work.
-func (p *Page) remember(panel *panel, result *study.Result) {
+func (p *Page) remember(panel *panel, result *report.Result) {
 	d := p.dataset(panel.request.Given["checksum"])
 	if d == nil || result.Study != "inspect" || !panel.fresh {
 		return

@@ -8,6 +8,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 // sections are the main tabs. One with several studies shows them as a second row.
@@ -83,7 +84,7 @@ func (p *Page) studyPage(panel *panel) g.Node {
 	var siblings g.Group
 	for _, section := range sections {
 		for _, name := range section.studies {
-			if s, err := study.Find(name); err == nil && len(section.studies) > 1 && slices.Contains(section.studies, panel.study.Name) {
+			if s, err := catalogue.All.Find(name); err == nil && len(section.studies) > 1 && slices.Contains(section.studies, panel.study.Name) {
 				siblings = append(siblings, tab("#/"+name, s.Title, s == panel.study))
 			}
 		}
@@ -93,7 +94,7 @@ func (p *Page) studyPage(panel *panel) g.Node {
 		h.Div(h.Class("output"), h.ID("output"),
 			g.If(siblings != nil, h.Nav(h.Class("tabs minor"), h.ID("siblings"), h.Aria("label", "Studies"), siblings)),
 			h.Nav(h.Class("presets"), h.ID("presets"), h.Aria("label", "Presets"), g.Map(panel.study.Presets, func(preset study.Preset) g.Node {
-				request, _ := study.ParseLink(panel.study.Name + "?" + preset.Query) // a test opens every preset
+				request, _ := catalogue.All.ParseLink(panel.study.Name + "?" + preset.Query) // a test opens every preset
 				return tab("#/"+request.Link(), preset.Title, request.Link() == here)
 			})),
 			p.output(panel, h.H1)),

@@ -1,16 +1,16 @@
 //go:build js && wasm
 
 // The wasm module. One build serves the page's thread, the coordinator that runs studies, and the shard workers;
-// the start-up glue says which this instance is. All use of syscall/js is here.
+// the start-up glue says which this instance is. All use of syscall/js is in this folder.
 package main
 
 import (
 	"runtime"
 	"runtime/debug"
-	"syscall/js"
-)
 
-var global = js.Global()
+	"kernelscope/wasm/bridge"
+	"kernelscope/wasm/pool"
+)
 
 func main() {
 	// Collections are dear in wasm and memory never shrinks. An untouched ballast spaces them out while the heap is
@@ -19,13 +19,13 @@ func main() {
 	debug.SetGCPercent(40)
 	debug.SetMemoryLimit(3 << 30)
 
-	switch start := global.Get("kernelscopeStart"); start.Get("role").String() {
+	switch start := bridge.Global.Get("kernelscopeStart"); start.Get("role").String() {
 	case "page":
 		runPage(start)
 	case "coordinator":
-		runCoordinator(start)
+		pool.RunCoordinator(start)
 	default:
-		runShard(start)
+		pool.RunShard(start)
 	}
 	<-make(chan struct{})
 	runtime.KeepAlive(ballast)

@@ -2,7 +2,11 @@
 
 package main
 
-import "syscall/js"
+import (
+	"syscall/js"
+
+	"kernelscope/wasm/bridge"
+)
 
 // goOffline has the service worker cache the site. It is called after the first figure, so as not to delay that.
 func (b *browser) goOffline() {
@@ -12,17 +16,17 @@ func (b *browser) goOffline() {
 		return
 	}
 	var workers js.Value
-	if attempt(func() { workers = global.Get("navigator").Get("serviceWorker") }) != nil || !workers.Truthy() {
+	if bridge.Attempt(func() { workers = bridge.Global.Get("navigator").Get("serviceWorker") }) != nil || !workers.Truthy() {
 		return // a plain-http server has none
 	}
 	controlled := workers.Get("controller").Truthy()
-	listen(workers, "controllerchange", func(js.Value) {
+	bridge.Listen(workers, "controllerchange", func(js.Value) {
 		if controlled { // another release has taken over, and this one's files are gone
-			global.Get("location").Call("reload")
+			bridge.Global.Get("location").Call("reload")
 		}
 		controlled = true
 	})
-	registration, err := await(workers.Call("register", "service-worker.js"))
+	registration, err := bridge.Await(workers.Call("register", "service-worker.js"))
 	if err != nil {
 		return
 	}
@@ -33,13 +37,13 @@ func (b *browser) goOffline() {
 	}
 	watch := func(js.Value) {
 		if installing := registration.Get("installing"); installing.Truthy() {
-			listen(installing, "statechange", check)
+			bridge.Listen(installing, "statechange", check)
 		}
 	}
-	listen(registration, "updatefound", watch)
+	bridge.Listen(registration, "updatefound", watch)
 	watch(js.Undefined())
 	check(js.Undefined())
-	if _, err := await(workers.Get("ready")); err == nil {
+	if _, err := bridge.Await(workers.Get("ready")); err == nil {
 		say("Ready offline")
 	}
 }

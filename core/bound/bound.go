@@ -4,7 +4,8 @@ package bound
 
 import "math"
 
-// A Feature is an eigenfunction of unit norm under the symmetric measure, seen by regression at one ridge.
+// A Feature is a function of unit norm under the symmetric measure, seen by regression at one ridge. If it is no
+// eigenfunction, Eigenvalue is the mean of phi K phi, and K phi over that stands for phi on the training points.
 type Feature struct {
 	Eigenvalue float64
 	Overlap    float64 // with the target, under the measure
@@ -13,6 +14,18 @@ type Feature struct {
 
 // Sums are the dot products of feature and target over the training points.
 type Sums struct{ PhiPhi, PhiY, YY float64 }
+
+// Plus adds one more point.
+func (s Sums) Plus(phi, y float64) Sums { return Sums{s.PhiPhi + phi*phi, s.PhiY + phi*y, s.YY + y*y} }
+
+// Running returns the sums over each prefix, from the empty one on.
+func Running(phi, y []float64) []Sums {
+	sums := make([]Sums, len(phi)+1)
+	for i := range phi {
+		sums[i+1] = sums[i].Plus(phi[i], y[i])
+	}
+	return sums
+}
 
 // Cross returns the cross-dataset learnability, with its sign (eq 6).
 func (f Feature) Cross(q float64) float64 { return f.Eigenvalue * q / f.Overlap }
@@ -62,6 +75,19 @@ func (d Demand) LogPaperSamples(logEigenvalue float64) float64 {
 // LogNormSamples returns the log of the least number of samples by the norm bound.
 func (d Demand) LogNormSamples(logEigenvalue float64) float64 {
 	return math.Log(4*d.Ridge) + 2*math.Log(d.Level*math.Abs(d.Overlap)/d.TargetNorm) - logEigenvalue
+}
+
+// Least holds the logarithms of three lower bounds on the samples.
+type Least struct {
+	Paper float64 // eq 8, with the exact eigenvalue
+	Irrep float64 // eq 8, with the irrep bound in its place
+	Norm  float64 // the norm bound, with the irrep bound
+}
+
+// Least returns the bounds for a feature in a representation of some dimension.
+func (d Demand) Least(logEigenvalue, logDimension, trace float64) Least {
+	irrep := LogIrrep(trace, logDimension)
+	return Least{d.LogPaperSamples(logEigenvalue), d.LogPaperSamples(irrep), d.LogNormSamples(irrep)}
 }
 
 // LogIrrep returns the log of trace/dimension, which no eigenvalue of an irreducible representation exceeds (eq 41).
@@ -127,7 +153,8 @@ func FirstReach(f func(n int) float64, level float64, low, high int) int {
 		} else {
 			low, below = next, value
 		}
-		if slow++; 2*(high-low) <= width+1 {
+		slow++
+		if 2*(high-low) <= width+1 {
 			slow = 0
 		}
 	}

@@ -1,7 +1,6 @@
 package bound_test
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -12,16 +11,11 @@ import (
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
-	"kernelscope/core/solve"
 	"kernelscope/core/symmetry"
 )
 
 func exactForm(k kernel.Kernel, x linalg.Matrix, ridge float64, phi, y []float64) float64 {
-	weights := linalg.FromRows(y)
-	if err := solve.KernelFactor(k, x, ridge, nil).Solve(context.Background(), weights); err != nil {
-		panic(err)
-	}
-	return linalg.Dot(weights.Data, phi)
+	return linalg.Dot(ref.Weights(k, x, ridge, y), phi)
 }
 
 func sums(phi, y []float64) bound.Sums {
@@ -56,7 +50,7 @@ func (c harmonicCase) setUp() (x linalg.Matrix, k kernel.Kernel, spectrum symmet
 	spectrum, _ = sphere.Spectrum(k, 8)
 	for i, term := range c.Terms {
 		phis = append(phis, sphere.Harmonic(term.L, term.W.Unit(), term.C)(x))
-		parts = append(parts, bound.Component{Eigenvalue: spectrum.Eigenvalue(term.L), Overlap: term.Weight})
+		parts = append(parts, bound.Component{Eigenvalue: spectrum.Of(term.L).Eigenvalue(), Overlap: term.Weight})
 		linalg.AddScaled(term.Weight, phis[i], y)
 	}
 	return x, k, spectrum, parts, phis, y
@@ -131,7 +125,7 @@ func TestReferenceEffectiveRidge(t *testing.T) {
 		sphere := symmetry.Sphere{Dim: c.D}
 		spectrum, _ := sphere.Spectrum(c.Kernel.For(c.D), c.MaxDegree)
 		for i, p := range c.P {
-			c.Check(t, "kappa", bound.NewEffectiveRidge(spectrum.LogEigenvalues, sphere.LogMultiplicity, spectrum.Trace, c.Ridge).Kappa(p), c.Kappa[i])
+			c.Check(t, "kappa", bound.NewEffectiveRidge(spectrum, c.Ridge).Kappa(p), c.Kappa[i])
 		}
 	}
 }
@@ -185,8 +179,8 @@ func TestReferenceParity(t *testing.T) {
 		k := c.Kernel.For(c.D)
 		q := exactForm(k, c.X.Unit(), c.Ridge, y, y)
 		round, _ := sphere.Spectrum(k, c.D)
-		square, _ := symmetry.NewCube(c.D).Spectrum(k, c.D)
-		c.CheckAll(t, "cross", []float64{round.Eigenvalue(c.D) * q / math.Exp(norm), square.Eigenvalue(c.D) * q}, []float64{c.Sphere, c.Cube})
+		square, _ := symmetry.Cube{Dim: c.D}.Spectrum(k, c.D)
+		c.CheckAll(t, "cross", []float64{round.Of(c.D).Eigenvalue() * q / math.Exp(norm), square.Of(c.D).Eigenvalue() * q}, []float64{c.Sphere, c.Cube})
 	}
 }
 
@@ -204,7 +198,11 @@ func TestReferenceCopying(t *testing.T) {
 		Eq7                                         float64 `json:"bound_eq7"`
 		Eq8                                         float64 `json:"pstar_eq8"`
 	}](t, "learnability", "copying") {
-		task, n := symmetry.Copying{Tokens: symmetry.Tokens{Context: c.L, Vocabulary: c.V}, Bag: c.Kernel == "bag"}, len(c.Tokens)
+		var k kernel.Kernel = kernel.Surrogate()
+		if c.Kernel == "bag" {
+			k = kernel.Bag{Vocabulary: c.V}
+		}
+		task, n := ref.Must(symmetry.Copying{Tokens: symmetry.Tokens{Context: c.L, Vocabulary: c.V}}.Under(k)), len(c.Tokens)
 		phi, y, smoothed := linalg.New(n, c.L*c.V), linalg.New(n, c.L*c.V), linalg.New(n, c.L*c.V)
 		for i, sequence := range c.Tokens {
 			task.Feature(phi.Row(i), sequence)
@@ -212,16 +210,16 @@ func TestReferenceCopying(t *testing.T) {
 			task.Smoothed(smoothed.Row(i), sequence)
 		}
 		weights := y.Transpose()
-		if err := solve.MatrixFactor(task.Kernel(c.Tokens), c.Ridge).Solve(t.Context(), weights); err != nil {
-			t.Fatal(err)
+		for output := range weights.Rows {
+			copy(weights.Row(output), ref.Weights(k, task.Points(c.Tokens), c.Ridge, weights.Row(output)))
 		}
-		f, s := bound.Feature{Eigenvalue: task.Rayleigh(), Overlap: task.Overlap(), Ridge: c.Ridge}, sums(phi.Data, y.Data)
-		demand, irrep := bound.CopyingDemand(c.Ridge, 1-c.Eps, c.L, c.V), bound.LogIrrep(task.Trace(), math.Log(task.Dimension()))
+		f, s := bound.Feature{Eigenvalue: task.Gain(), Overlap: task.Overlap(), Ridge: c.Ridge}, sums(phi.Data, y.Data)
+		demand, irrep := bound.CopyingDemand(c.Ridge, 1-c.Eps, c.L, c.V), bound.LogIrrep(task.Trace, math.Log(task.Dimension()))
 		c.CheckAll(t, c.Kernel, []float64{
-			f.Overlap, task.Trace(), f.Eigenvalue, math.Exp(irrep), s.PhiPhi / float64(n),
+			f.Overlap, task.Trace, f.Eigenvalue, math.Exp(irrep), s.PhiPhi / float64(n),
 			linalg.Dot(smoothed.Transpose().Data, weights.Data) / f.Overlap, f.Norm(s.YY), math.Exp(demand.LogNormSamples(irrep)),
 		}, []float64{c.Overlap, c.Trace, c.Rayleigh, c.Irrep, c.PhiSquare, c.Cross, c.Norm, c.NormSamples})
-		if demand.FeatureNorm = math.Sqrt(s.PhiPhi / float64(n)); !task.Bag {
+		if demand.FeatureNorm = math.Sqrt(s.PhiPhi / float64(n)); task.IsEigenfunction() {
 			c.CheckAll(t, "eq 7 and 8", []float64{f.Paper(s), math.Exp(demand.LogPaperSamples(math.Log(f.Eigenvalue)))}, []float64{c.Eq7, c.Eq8})
 		}
 	}
@@ -231,14 +229,14 @@ func TestBoundsAreOrdered(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		sphere, n := symmetry.Sphere{Dim: rapid.IntRange(2, 9).Draw(t, "dim")}, rapid.IntRange(1, 80).Draw(t, "samples")
-		k, ridge, degree := ref.AnyKernel().Draw(t, "kernel"), math.Pow(10, rapid.Float64Range(-3, 2).Draw(t, "log ridge")), rapid.IntRange(1, 4).Draw(t, "degree")
+		k, ridge, degree := ref.AnyKernel(sphere.Dim).Draw(t, "kernel"), math.Pow(10, rapid.Float64Range(-3, 2).Draw(t, "log ridge")), rapid.IntRange(1, 4).Draw(t, "degree")
 		x := ref.SkewedPoints(rng, n, sphere.Dim)
 		phi, y := sphere.Random(rng, degree)(x), sphere.Random(rng, degree+1)(x)
 		overlap := rapid.SampledFrom([]float64{1, -0.3}).Draw(t, "overlap")
 		linalg.Combine(overlap, phi, rapid.SampledFrom([]float64{0, 2}).Draw(t, "other part"), y)
 
 		spectrum, _ := sphere.Spectrum(k, 4)
-		f, s := bound.Feature{Eigenvalue: spectrum.Eigenvalue(degree), Overlap: overlap, Ridge: ridge}, sums(phi, y)
+		f, s := bound.Feature{Eigenvalue: spectrum.Of(degree).Eigenvalue(), Overlap: overlap, Ridge: ridge}, sums(phi, y)
 		u, top := symmetry.MercerColumns(sphere, spectrum, x, 256)
 		var extra []bound.Term
 		if degree > top {

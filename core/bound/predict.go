@@ -1,6 +1,10 @@
 package bound
 
-import "math"
+import (
+	"math"
+
+	"kernelscope/core/symmetry"
+)
 
 // An EffectiveRidge predicts learnability for data drawn from the symmetric measure itself. It is no bound.
 type EffectiveRidge struct {
@@ -8,12 +12,14 @@ type EffectiveRidge struct {
 	ridge, trace        float64   // the ridge includes the trace past the listed degrees
 }
 
-// NewEffectiveRidge takes the spectrum's leading degrees.
-func NewEffectiveRidge(logEigenvalues []float64, logMultiplicity func(degree int) float64, trace, ridge float64) EffectiveRidge {
-	e, tail := EffectiveRidge{trace: trace}, trace
-	for degree, log := range logEigenvalues {
-		if share := math.Exp(log + logMultiplicity(degree)); share > 0 {
-			e.eigenvalues, e.shares, tail = append(e.eigenvalues, math.Exp(log)), append(e.shares, share), tail-share
+// NewEffectiveRidge takes the spectrum's leading eigenspaces.
+func NewEffectiveRidge(spectrum symmetry.Spectrum, ridge float64) EffectiveRidge {
+	e, tail := EffectiveRidge{trace: spectrum.Trace}, spectrum.Trace
+	for _, space := range spectrum.Spaces {
+		if share := math.Exp(space.LogEigenvalue + space.LogDimension); share > 0 {
+			e.eigenvalues = append(e.eigenvalues, space.Eigenvalue())
+			e.shares = append(e.shares, share)
+			tail -= share
 		}
 	}
 	e.ridge = ridge + max(0, tail)

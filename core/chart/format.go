@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"kernelscope/core/linalg"
 )
 
 const superscriptRunes = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -23,13 +25,9 @@ func Number(value float64) string {
 	case size >= 1e9 || size < 1e-4 && size > 0:
 		return Power(math.Log10(size))
 	case size < 999.5:
-		return strconv.FormatFloat(Round(size, 3), 'f', -1, 64)
+		return strconv.FormatFloat(linalg.Significant(size, 3), 'f', -1, 64)
 	}
-	digits := strconv.FormatFloat(size, 'f', 0, 64)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
+	return withCommas(strconv.FormatFloat(size, 'f', 0, 64))
 }
 
 // Power writes the number with this logarithm to base 10, which may lie outside the range of float64.
@@ -45,8 +43,24 @@ func Power(exponent float64) string {
 	return power
 }
 
-// Round keeps the given number of significant digits.
-func Round(value float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', digits-1, 64), 64) // it parses what it wrote
-	return rounded
+// Digits is Power with the given number of significant digits, for a calculation that a reader is to follow.
+func Digits(exponent float64, digits int) string {
+	if math.IsNaN(exponent) || math.IsInf(exponent, 0) {
+		return Power(exponent)
+	}
+	if exponent > -3 && exponent < float64(digits) {
+		return withCommas(strconv.FormatFloat(linalg.Significant(math.Pow(10, exponent), digits), 'f', -1, 64))
+	}
+	whole := math.Floor(exponent + 1e-12)
+	mantissa := strconv.FormatFloat(linalg.Significant(math.Pow(10, exponent-whole), digits), 'f', -1, 64)
+	return mantissa + " × 10" + superscripts.Replace(strconv.Itoa(int(whole)))
+}
+
+// withCommas groups the digits before the point in threes.
+func withCommas(number string) string {
+	whole, _, _ := strings.Cut(number, ".")
+	for at := len(whole) - 3; at > 0; at -= 3 {
+		number = number[:at] + "," + number[at:]
+	}
+	return number
 }

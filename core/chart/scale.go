@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"kernelscope/core/linalg"
 )
 
 // A scale maps an axis onto pixels. Its low and high are logarithms if the axis is logarithmic.
@@ -114,7 +116,7 @@ func (s scale) ticks(most int) (ticks []tick) {
 		case s.Log:
 			ticks = append(ticks, tick{value, Power(value)})
 		case math.Abs(value) > 100*step: // three digits would not tell neighbours apart
-			ticks = append(ticks, tick{value, strings.Replace(strconv.FormatFloat(Round(value, 12), 'g', -1, 64), "-", "−", 1)})
+			ticks = append(ticks, tick{value, strings.Replace(strconv.FormatFloat(linalg.Significant(value, 12), 'g', -1, 64), "-", "−", 1)})
 		default:
 			ticks = append(ticks, tick{value, Number(value)})
 		}

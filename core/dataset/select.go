@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kernelscope/core/internal/lazy"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/table"
 )
 
@@ -142,16 +143,16 @@ func Distinct(c *table.Column, rows []int) []float64 {
 func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error) {
 	t, label := s.Table, s.Table.Find(table.Label)
 	named := map[*table.Column]string{}
-	for _, list := range []struct {
+	for _, given := range []struct {
 		field string
 		names []string
 	}{{"columns", choice.Columns}, {"ignore", choice.Ignore}} {
-		for _, name := range list.names {
-			c, err := find(t, list.field, name)
+		for _, name := range given.names {
+			c, err := find(t, given.field, name)
 			if err != nil {
 				return nil, err
 			}
-			named[c] = list.field
+			named[c] = given.field
 		}
 	}
 	var identifiers []*table.Column
@@ -213,7 +214,7 @@ func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {
 	if c == nil {
 		return nil, &ChoiceError{"classes", s.Table.Name + " has neither a label column nor a target to pick classes from"}
 	}
-	present, wanted := Distinct(c, Count(s.Table.Rows)), []float64{}
+	present, wanted := Distinct(c, list.Count(s.Table.Rows)), []float64{}
 	for _, class := range classes {
 		if wanted = append(wanted, c.Value(class)); !slices.Contains(present, c.Value(class)) {
 			var names []string
@@ -226,13 +227,15 @@ func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {
 	return func(row int) bool { return slices.Contains(wanted, c.At(row)) }, nil
 }
 
-// Count returns 0 to n-1.
-func Count(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
+// MaxClasses is the most classes that a target may have.
+const MaxClasses = 100
+
+// HoldsClasses tells classes from numbers to regress, given the target's distinct values: text, or a label with a
+// few whole values.
+func (s *Selection) HoldsClasses(values []float64) bool {
+	whole := list.All(values, func(v float64) bool { return v == math.Floor(v) })
+	isLabel := s.Target == s.Table.Find(table.Label)
+	return s.Target.Levels != nil || isLabel && whole && len(values) <= MaxClasses
 }
 
 // Match returns the same features in another table, found by name, over its complete rows.

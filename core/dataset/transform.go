@@ -58,6 +58,29 @@ func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transfo
 	return t, err
 }
 
+// Coordinates fits the preparation to some rows of a selection, and returns it with their coordinates.
+func (p Preparation) Coordinates(ctx context.Context, pool work.Pool, s *Selection, rows []int) (*Transform, linalg.Matrix, error) {
+	block, err := s.Block(rows)
+	if err != nil {
+		return nil, linalg.Matrix{}, err
+	}
+	transform, err := p.Fit(ctx, pool, block)
+	if err != nil {
+		return nil, linalg.Matrix{}, err
+	}
+	x, err := transform.Apply(ctx, block)
+	return transform, x, err
+}
+
+// Coordinates returns those of rows that the transform need not have been fitted to.
+func (t *Transform) Coordinates(ctx context.Context, s *Selection, rows []int) (linalg.Matrix, error) {
+	block, err := s.Block(rows)
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	return t.Apply(ctx, block)
+}
+
 // inverseDeviations gives 0 for a constant column, and does not overflow on a large one.
 func inverseDeviations(x linalg.Matrix, mean []float64) []float64 {
 	scales := make([]float64, x.Cols)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 	"kernelscope/core/table"
 	"kernelscope/core/table/workbook"
 	"kernelscope/core/work"
@@ -22,7 +23,7 @@ type Library struct {
 
 // NewSession returns a session that computes on goroutines, with a budget in bytes.
 func NewSession(library Library, workers, budget int) *study.Session {
-	return &study.Session{Pool: work.NewLocal(workers, budget), Library: library, Workbook: workbook.ToText}
+	return &study.Session{Catalogue: catalogue.All, Pool: work.NewLocal(workers, budget), Library: library, Workbook: workbook.ToText}
 }
 
 // Find implements study.Library.

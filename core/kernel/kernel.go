@@ -1,5 +1,9 @@
 // Package kernel evaluates kernels: on blocks of points anywhere, and as power series in the cosine between unit
-// vectors, which is what spectra are computed from. No kernel is rescaled to k(x, x) = 1.
+// vectors, which is what spectra are computed from. No kernel is rescaled to k(x, x) = 1. Throughout, t = x.x' and
+// r = |x - x'|.
+//
+// A kernel is plain data, so that it can be sent to a worker and compared. Each family has a file of its own, and a
+// line in Families.
 package kernel
 
 import (
@@ -8,116 +12,111 @@ import (
 	"kernelscope/core/linalg"
 )
 
-// Family names a kernel's formula. Below, t = x.x' and r = |x - x'|.
-type Family string
+// A Kernel is a positive semidefinite function of two points.
+type Kernel interface {
+	// On prepares the kernel for the points, which it keeps and does not change.
+	On(points linalg.Matrix) Gram
+	// At returns k(x, x).
+	At(x []float64) float64
+}
 
-// The families.
+// A Gram is a kernel with a set of points as its columns. It is safe for concurrent use.
+type Gram interface {
+	// Block fills dst with the kernel between rows and the points from firstCol on, a multiple of linalg.PackAlign.
+	Block(dst, rows linalg.Matrix, firstCol int)
+}
+
+// A Zonal kernel depends, between unit vectors, on their dot product alone. Only these have spectra on the sphere,
+// and only these may be replaced there by a polynomial in t.
+type Zonal interface {
+	Kernel
+	// Taylor returns the coefficients of u^0 to u^order in k(t + step u). It runs the kernel's own formula on power
+	// series, so that small coefficients keep their relative accuracy. Past order 0, t lies strictly between -1 and 1.
+	Taylor(t, step float64, order int) []float64
+	// Powers says which powers of t the kernel has, and so which eigenvalues are exactly 0.
+	Powers() Powers
+}
+
+// A Radial kernel depends on distance alone, and is 1 at distance 0.
+type Radial interface {
+	Zonal
+	// FromSquares replaces each r^2 with the kernel's value.
+	FromSquares(squares []float64)
+	// GapFromSquares replaces each r^2 with 1 - k, computed directly so that a small gap keeps its digits.
+	GapFromSquares(squares []float64)
+	// LogAt returns ln k(r), also where k underflows.
+	LogAt(r float64) float64
+	// Smoothness returns the number of mean-square derivatives of a field with this covariance.
+	Smoothness() float64
+	// Scale returns the length over which the kernel falls off, and Rescaled the same kernel with another.
+	Scale() float64
+	Rescaled(length float64) Radial
+}
+
+// Powers holds the highest even and the highest odd power of t in a kernel's series about 0.
+type Powers struct{ Even, Odd int }
+
+// The values of Powers for a series that has no power of a parity, and for one that never ends.
 const (
-	NTK        Family = "ntk"        // neural tangent kernel of a fully connected network
-	NNGP       Family = "nngp"       // that network's covariance at initialisation
-	Gaussian   Family = "gaussian"   // exp(-r^2 / (2 Length^2))
-	Laplace    Family = "laplace"    // exp(-r / Length)
-	Matern     Family = "matern"     // 2^(1-Nu)/Gamma(Nu) z^Nu BesselK(Nu, z), with z = sqrt(2 Nu) r / Length
-	Polynomial Family = "polynomial" // (Gamma t + Offset)^Power
-	Series     Family = "series"     // the sum of Coefficients[n] t^n
+	None    = -1
+	Endless = math.MaxInt32
 )
 
-// Activation names a network's nonlinearity.
-type Activation string
+// Degree returns the highest power of all.
+func (p Powers) Degree() int { return max(p.Even, p.Odd) }
 
-// The activations.
-const (
-	ReLU Activation = "relu"
-	Erf  Activation = "erf"
-)
-
-// A Kernel is a family with its parameters. Those of other families are ignored.
-type Kernel struct {
-	Family Family
-
-	// Depth counts hidden layers. Every layer has both variances, and the first sees t / InputScale.
-	Activation                     Activation
-	Depth                          int
-	WeightVar, BiasVar, InputScale float64
-
-	Length, Nu float64
-
-	Power         int
-	Gamma, Offset float64
-
-	Coefficients []float64
-}
-
-// Linear returns the kernel t / dim.
-func Linear(dim int) Kernel {
-	return Kernel{Family: Series, Coefficients: []float64{0, 1 / float64(dim)}}
-}
-
-// Surrogate returns the kernel (1 + t + t^2) / 3 of the paper's eq 47.
-func Surrogate() Kernel {
-	return Kernel{Family: Series, Coefficients: []float64{1. / 3, 1. / 3, 1. / 3}}
-}
-
-// IsRadial reports whether the kernel depends on distance alone.
-func (k Kernel) IsRadial() bool {
-	return k.Family == Gaussian || k.Family == Laplace || k.Family == Matern
-}
-
-// Degree returns the kernel's degree as a polynomial in t, and whether it is one.
-func (k Kernel) Degree() (degree int, finite bool) {
-	if k.Family == Polynomial {
-		return k.Power, true
+// Reaches reports whether the series has a power n, n + 2, n + 4, ...
+func (p Powers) Reaches(n int) bool {
+	if n%2 == 0 {
+		return n <= p.Even
 	}
-	return len(k.Coefficients) - 1, k.Family == Series
+	return n <= p.Odd
 }
 
-// Diagonal returns k(x, x) for a point of the given squared norm.
-func (k Kernel) Diagonal(squaredNorm float64) float64 {
-	switch k.Family {
-	case NTK, NNGP:
-		variance := k.firstLayer(squaredNorm)
-		tangent := variance
-		for range k.Depth {
-			next, slope := k.layerDiagonal(variance)
-			variance, tangent = next, next+k.WeightVar*slope*tangent
-		}
-		if k.Family == NTK {
-			return tangent
-		}
-		return variance
-	case Polynomial, Series:
-		return k.ofDot(squaredNorm)
-	default:
-		return 1
-	}
+// Matrix returns the kernel between each row of a and each row of b.
+func Matrix(k Kernel, a, b linalg.Matrix) linalg.Matrix {
+	values := linalg.New(a.Rows, b.Rows)
+	k.On(b).Block(values, a, 0)
+	return values
 }
 
-// Zonal returns the kernel between unit vectors with dot product t.
-func (k Kernel) Zonal(t float64) float64 { return k.Taylor(t, 0, 0)[0] }
-
-func (k Kernel) ofDot(t float64) float64 {
-	if k.Family == Series {
-		return linalg.Horner(k.Coefficients, t)
+// Diagonal returns k(x, x) for each row.
+func Diagonal(k Kernel, points linalg.Matrix) []float64 {
+	diagonal := make([]float64, points.Rows)
+	for i := range diagonal {
+		diagonal[i] = k.At(points.Row(i))
 	}
-	result := 1.0
-	for base, power := k.Gamma*t+k.Offset, k.Power; power > 0; base, power = base*base, power/2 {
-		if power%2 == 1 {
-			result *= base
-		}
-	}
-	return result
+	return diagonal
 }
 
-func (k Kernel) firstLayer(dot float64) float64 { return k.WeightVar*dot/k.InputScale + k.BiasVar }
-
-// layerDiagonal returns the next layer's variance, and the mean square of the activation's derivative.
-func (k Kernel) layerDiagonal(variance float64) (next, slope float64) {
-	if k.Activation == ReLU {
-		return k.WeightVar*variance/2 + k.BiasVar, 0.5
-	}
-	return k.WeightVar*2/math.Pi*math.Asin(2*variance/(1+2*variance)) + k.BiasVar, 4 / math.Pi / math.Sqrt(1+4*variance)
-}
+// OfCosine returns the kernel between unit vectors with dot product t.
+func OfCosine(k Zonal, t float64) float64 { return k.Taylor(t, 0, 0)[0] }
 
 // CosineSlack is how far below 1 rounding can leave the cosine of a point with itself. The cusp of a ReLU or Laplace
 // kernel would turn that 1e-16 into 1e-8, so a cosine this close counts as 1.
-func CosineSlack(dim int) float64 { return (8 + 2*math.Sqrt(float64(dim))) * 0x1p-52 }
+func CosineSlack(dim int) float64 { return (8 + 2*math.Sqrt(float64(dim))) * linalg.Epsilon }
+
+// A stripGram is a Gram given by what it does to a few rows, which it maps while their products are still in the cache.
+type stripGram func(dst, rows linalg.Matrix, firstCol int)
+
+func (strip stripGram) Block(dst, rows linalg.Matrix, firstCol int) {
+	const height = 32
+	for from := 0; from < rows.Rows; from += height {
+		to := min(from+height, rows.Rows)
+		strip(dst.RowRange(from, to), rows.RowRange(from, to), firstCol)
+	}
+}
+
+// dotGram is the Gram of a kernel that is a function of the dot product.
+func dotGram(points linalg.Matrix, ofDot func(t float64) float64) Gram {
+	packed := linalg.Pack(points.T())
+	return stripGram(func(dst, rows linalg.Matrix, firstCol int) {
+		packed.Mul(dst, rows.N(), firstCol)
+		for i := range dst.Rows {
+			row := dst.Row(i)
+			for j, t := range row {
+				row[j] = ofDot(t)
+			}
+		}
+	})
+}

@@ -2,10 +2,98 @@ package kernel
 
 import (
 	"math"
-	"sync"
 
 	"kernelscope/core/linalg"
 )
+
+// Nu is the smoothness of the Matern kernel.
+var Nu = &Setting{
+	Name: "nu", Label: "Smoothness ν", Default: "1.5", Min: 0.1, Max: 200, Slider: [2]float64{0.1, 10}, Log: true,
+	Help: "How many derivatives the Matérn kernel's functions have. 0.5 is Laplace; large values approach Gaussian.",
+}
+
+var maternFamily = &Family{
+	Name: "matern", Title: "Matérn", Settings: []*Setting{Length, Nu}, Reach: 1,
+	Build: func(v Values, _ Shape) Kernel { return Matern{Length: v.Number(Length), Nu: v.Number(Nu)} },
+}
+
+// Matern is 2^(1-Nu)/Gamma(Nu) z^Nu BesselK(Nu, z), with z = sqrt(2 Nu) r / Length.
+type Matern struct {
+	radial
+	Length, Nu float64
+}
+
+// On implements Kernel.
+func (k Matern) On(points linalg.Matrix) Gram { return distanceGram(points, k.FromSquares) }
+
+// Smoothness implements Radial.
+func (k Matern) Smoothness() float64 { return k.Nu }
+
+// Scale implements Radial.
+func (k Matern) Scale() float64 { return k.Length }
+
+// Rescaled implements Radial.
+func (k Matern) Rescaled(length float64) Radial { return Matern{Length: length, Nu: k.Nu} }
+
+func (k Matern) rate() float64 { return math.Sqrt(2*k.Nu) / k.Length }
+
+// FromSquares implements Radial.
+func (k Matern) FromSquares(squares []float64) {
+	k.GapFromSquares(squares)
+	for j, gap := range squares {
+		squares[j] = 1 - gap
+	}
+}
+
+// GapFromSquares implements Radial.
+func (k Matern) GapFromSquares(squares []float64) {
+	linalg.Sqrt(squares)
+	maternTableFor(k.Nu).gaps(squares, k.rate())
+}
+
+// LogAt implements Radial.
+func (k Matern) LogAt(r float64) float64 {
+	const far = 30
+	z := k.rate() * r
+	if z < far {
+		value, _ := maternPair(k.Nu, z)
+		return math.Log(value)
+	}
+	// Debye's expansion of BesselK, with its first correction.
+	root := math.Hypot(k.Nu, z)
+	p := k.Nu / root
+	logGamma, _ := math.Lgamma(k.Nu)
+	return (1-k.Nu)*math.Ln2 - logGamma + k.Nu*math.Log(k.Nu+root) - root + math.Log(math.Pi/(2*root))/2 - (3-5*p*p)/(24*root)
+}
+
+// Taylor implements Zonal. Each Gaussian of the mixture is exp(-x) exp(x step u / (1 - t)).
+func (k Matern) Taylor(t, step float64, order int) []float64 {
+	const underflow = 600 // of exp(-x), with room for the weight
+	z := k.rate() * math.Sqrt(2-2*t)
+	result := make(series, order+1)
+	if order == 0 {
+		result[0], _ = maternPair(k.Nu, z)
+		return result
+	}
+	total := maternMixture(k.Nu, z, order, func(weight, x float64) {
+		rate := x * step / (1 - t)
+		switch {
+		case x < underflow:
+			term := weight * math.Exp(-x)
+			for n := 0; n <= order && term > 0; n++ {
+				result[n] += term
+				term *= rate / float64(n+1)
+			}
+		case x < 1000+10*float64(order): // further out, no term of this order counts
+			logTerm := -x
+			for n := range result {
+				result[n] += weight * math.Exp(logTerm)
+				logTerm += math.Log(rate / float64(n+1))
+			}
+		}
+	})
+	return result.affine(1/total, 0)
+}
 
 // maternMixture visits the nodes of the trapezoid rule on the Matern kernel as a Gamma-weighted mixture of
 // Gaussians: K(z) is the weighted mean of exp(-x). All terms are positive, and no Bessel function can overflow.
@@ -35,92 +123,4 @@ func maternPair(nu, z float64) (value, gap float64) {
 		gap -= weight * math.Expm1(-x)
 	})
 	return value / total, gap / total
-}
-
-// maternSeries is Taylor for the Matern kernel. Each Gaussian of the mixture is exp(-x) exp(x step u / (1 - t)).
-func maternSeries(nu, length, t, step float64, order int) series {
-	z, result := math.Sqrt(2*nu*(2-2*t))/length, make(series, order+1)
-	if order == 0 {
-		result[0], _ = maternPair(nu, z)
-		return result
-	}
-	total := maternMixture(nu, z, order, func(weight, x float64) {
-		rate := x * step / (1 - t)
-		if x < 600 {
-			for n, term := 0, weight*math.Exp(-x); n <= order && term > 0; n++ {
-				result[n] += term
-				term *= rate / float64(n+1)
-			}
-			return
-		}
-		for n, logTerm := 0, -x; n <= order && x < 1000+10*float64(order); n++ { // exp(-x) alone would underflow
-			result[n] += weight * math.Exp(logTerm)
-			logTerm += math.Log(rate / float64(n+1))
-		}
-	})
-	return result.affine(1/total, 0)
-}
-
-const (
-	maternLowestOctave = -39
-	maternOctaves      = 53
-	maternTerms        = 20
-)
-
-// A maternTable holds 1 - K as one polynomial for each octave of z, fitted when first needed. The mixture itself
-// takes tens of microseconds an entry.
-type maternTable struct {
-	nu      float64
-	octaves [maternOctaves]func() []float64
-}
-
-var maternTables struct {
-	sync.Mutex
-	byNu map[float64]*maternTable
-}
-
-func maternTableFor(nu float64) *maternTable {
-	maternTables.Lock()
-	defer maternTables.Unlock()
-	if table := maternTables.byNu[nu]; table != nil {
-		return table
-	}
-	if maternTables.byNu == nil || len(maternTables.byNu) > 16 {
-		maternTables.byNu = map[float64]*maternTable{}
-	}
-	table := &maternTable{nu: nu}
-	for i := range table.octaves {
-		table.octaves[i] = sync.OnceValue(func() []float64 {
-			return linalg.Interpolate(func(u float64) float64 {
-				_, gap := maternPair(nu, math.Ldexp((u+3)/4, i+maternLowestOctave))
-				return gap
-			}, maternTerms).Powers()
-		})
-	}
-	maternTables.byNu[nu] = table
-	return table
-}
-
-// gaps replaces each r with 1 - K(scale r).
-func (m *maternTable) gaps(r []float64, scale float64) {
-	var fitted [maternOctaves]*[maternTerms]float64
-	for j, distance := range r {
-		bits := math.Float64bits(scale * distance)
-		octave := int(bits>>52) - 1022 - maternLowestOctave
-		if octave < 0 || octave >= maternOctaves {
-			_, r[j] = maternPair(m.nu, scale*distance)
-			continue
-		}
-		if fitted[octave] == nil {
-			fitted[octave] = (*[maternTerms]float64)(m.octaves[octave]())
-		}
-		c, u := fitted[octave], 2*math.Float64frombits(bits&(1<<52-1)|1023<<52)-3
-		u2 := u * u
-		u4 := u2 * u2
-		sum := c[16] + u*c[17] + u2*(c[18]+u*c[19]) // unrolled: a loop here would triple the cost in wasm
-		sum = c[12] + u*c[13] + u2*(c[14]+u*c[15]) + u4*sum
-		sum = c[8] + u*c[9] + u2*(c[10]+u*c[11]) + u4*sum
-		sum = c[4] + u*c[5] + u2*(c[6]+u*c[7]) + u4*sum
-		r[j] = c[0] + u*c[1] + u2*(c[2]+u*c[3]) + u4*sum
-	}
 }

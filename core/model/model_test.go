@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -9,54 +10,71 @@ import (
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/solve"
+	"kernelscope/core/svm"
 	"kernelscope/core/work"
 )
 
-var bell = kernel.Kernel{Family: kernel.Gaussian, Length: 1}
+const budget = 1 << 26
 
-func run(t *testing.T, job Job) Fit {
-	fit, err := Task.On(t.Context(), work.NewLocal(1, 0), 0, job)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return fit
+var (
+	bell = kernel.Gaussian{Length: 1}
+	wire = ref.Wire{Local: work.NewLocal(2, budget)}
+)
+
+func fit(t *testing.T, sample Sample, settings Settings, method solve.Method) *Model {
+	return ref.Must(Fit(t.Context(), wire, sample, settings, method, nil))
 }
 
 func TestMergedCopiesGiveTheSameFit(t *testing.T) {
 	x, y := linalg.Shape([]float64{0, 0, 1}, 3, 1), linalg.FromRows([]float64{1, 3, 5})
-	sample, _ := Merge(x, y, []int{0, 0, 2})
-	job := Job{Sample: sample, Kernel: bell, Queries: linalg.Shape([]float64{0, 1, 0.5}, 3, 1)}
-	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "the limit of no ridge", run(t, job).Means.Data, []float64{2, 5, 3.84522902239361})
+	merged, _ := Merge(x, y)
+	ridgeless := ref.Must(fit(t, merged, Settings{Kernel: bell}, solve.AlwaysFactor).Predict(t.Context(), linalg.Shape([]float64{0, 1, 0.5}, 3, 1)))
+	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "the limit of no ridge", ridgeless.Means.Data, []float64{2, 5, 3.84522902239361})
 
-	job.Ridge = 0.3
-	unmerged, _ := solve.Regress(t.Context(), solve.KernelFactor(bell, x, job.Ridge, nil), y, false)
-	ref.Tolerance{Rtol: 1e-12}.Check(t, "likelihood", run(t, job).LogLikelihood, unmerged.LogLikelihood(0, 1))
+	settings, unmerged := Settings{Kernel: bell, Ridge: 0.3}, Sample{X: x, Y: y, Counts: []float64{1, 1, 1}, Scatter: []float64{0}}
+	ref.Tolerance{Rtol: 1e-12}.Check(t, "likelihood", fit(t, merged, settings, solve.AlwaysFactor).LogLikelihood, fit(t, unmerged, settings, solve.AlwaysFactor).LogLikelihood)
 }
 
 func wave(n int) Sample {
-	rng, x, y, first := rand.New(rand.NewPCG(1, 1)), linalg.New(n, 2), linalg.New(1, n), make([]int, n)
+	rng, x, y := rand.New(rand.NewPCG(1, 1)), linalg.New(n, 2), linalg.New(1, n)
 	for i := range n {
 		copy(x.Row(i), []float64{rng.NormFloat64(), rng.NormFloat64()})
-		y.Data[i], first[i] = 10+math.Sin(3*x.At(i, 0))+0.1*rng.NormFloat64(), i
+		y.Data[i] = 10 + math.Sin(3*x.At(i, 0)) + 0.1*rng.NormFloat64()
 	}
-	sample, _ := Merge(x, y, first)
+	sample, _ := Merge(x, y)
 	return sample
 }
 
 func TestTuningReachesTheNoiseFloor(t *testing.T) {
-	job, err := Search{Length: true, Ridge: true, Progress: func(float64) {}}.Tune(t.Context(), work.NewLocal(2, 0), Job{Sample: wave(450), Kernel: bell, Ridge: 1, Intercept: true, LeaveOneOut: true})
-	if loss := job.loss(run(t, job)) / 450; err != nil || loss < 0.008 || loss > 0.03 {
-		t.Errorf("the error is %g with length %g and ridge %g, and the noise alone 0.01: %v", loss, job.Kernel.Length, job.Ridge, err)
+	sample, search := wave(450), Search{Length: true, Ridge: true, Progress: func(float64) {}}
+	tuned := ref.Must(Problem{}.Tune(t.Context(), wire, Split{X: sample.X, Y: sample.Y}, Settings{Kernel: bell, Intercept: true}, search))
+	left := ref.Must(fit(t, sample, tuned, solve.AlwaysFactor).LeaveOneOut(t.Context()))
+	if loss := Classes(nil).Score(left, sample.Y.Data); loss < 0.008 || loss > 0.03 {
+		t.Errorf("the error is %g with %+v, and the noise alone 0.01", loss, tuned)
 	}
 }
 
-func TestIteratingPredictsAsFactoringDoes(t *testing.T) {
-	job := Job{Sample: wave(700), Kernel: bell, Ridge: 0.01, Intercept: true, Queries: linalg.FromRows([]float64{0.3, 0}, []float64{4, 4})}
-	iterated, err := Iterate(t.Context(), work.NewLocal(2, 1<<26), job, nil)
-	if err != nil {
-		t.Fatal(err)
+func TestAModelPredictsAlikeWhereverAndHoweverItWasFitted(t *testing.T) {
+	queries := linalg.FromRows([]float64{0.3, 0}, []float64{4, 4})
+	j := job{Sample: wave(700), Settings: Settings{Kernel: bell, Ridge: 0.01, Intercept: true}, Queries: queries, Budget: budget}
+	there := ref.Must(fitTask.On(t.Context(), wire, 0, j))
+	here := ref.Must(there.Model.Predict(t.Context(), queries))
+	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "means after the wire", here.Means.Data, there.Prediction.Means.Data)
+	ref.Tolerance{Rtol: 1e-9}.CheckAll(t, "variances after the wire", here.Variances, there.Prediction.Variances)
+	iterated := ref.Must(fit(t, j.Sample, j.Settings, solve.AlwaysIterate).Predict(t.Context(), queries))
+	ref.Tolerance{Atol: 2e-6}.CheckAll(t, "iterated means", iterated.Means.Data, here.Means.Data)
+}
+
+func TestAFailedFitGivesItsRealCause(t *testing.T) {
+	twins := Sample{X: linalg.New(2, 1), Y: linalg.FromRows([]float64{1, -1})}
+	_, err := fitTask.On(t.Context(), wire, 0, job{Sample: twins, Settings: Settings{Kernel: bell, Cost: math.Inf(1)}})
+	if !errors.Is(err, svm.ErrNoSeparator) {
+		t.Errorf("an inseparable pair: %v", err)
 	}
-	ref.Tolerance{Atol: 2e-6}.CheckAll(t, "predictions", iterated.Means.Data, run(t, job).Means.Data)
+	_, err = fitTask.On(t.Context(), wire, 0, job{Sample: wave(700), Settings: Settings{Kernel: bell, Ridge: 1}})
+	if refusal, is := errors.AsType[*solve.Refusal](err); !is || refusal.Cause != solve.TooLarge {
+		t.Errorf("no budget: %v", err)
+	}
 }
 
 func TestLinearBaselineIsExactOnAPlane(t *testing.T) {

@@ -15,9 +15,9 @@ type spectrum struct {
 	amplitude, power float64
 }
 
-func torusSpectrum(k kernel.Kernel, dim, m int) spectrum {
-	rate := 2 * math.Pi * math.Pi * k.Length * k.Length
-	if k.Family == kernel.Gaussian {
+func torusSpectrum(k kernel.Radial, dim, m int) spectrum {
+	rate := 2 * math.Pi * math.Pi * k.Scale() * k.Scale()
+	if math.IsInf(k.Smoothness(), 1) {
 		return spectrum{at: func(k2 float64) float64 { return math.Exp(-rate * k2) }}
 	}
 	nu := k.Smoothness()
@@ -49,12 +49,15 @@ func tail(amplitude, power float64, dim, reach int) float64 {
 	return amplitude * 2 * d * face(dim-1, 1) * math.Pow(float64(reach)+0.5, d-power) / (power - d)
 }
 
-// MaxLatticeDim is the highest dimension of a lattice.
-const MaxLatticeDim = 3
+// The limits of a lattice. A smoother student's spectrum underflows; a teacher may also be Gaussian.
+const (
+	MaxLatticeDim        = 3
+	MaxLatticeSmoothness = 8
+)
 
 // LatticeError returns the exact mean squared error of ridgeless regression on a periodic lattice of m^dim points,
-// for a teacher of unit variance. The student must not be Gaussian.
-func LatticeError(ctx context.Context, teacher, student kernel.Kernel, dim, m int) (float64, error) {
+// for a teacher of unit variance.
+func LatticeError(ctx context.Context, teacher, student kernel.Radial, dim, m int) (float64, error) {
 	reach := [...]int{1: 32, 2: 8, 3: 5}[dim]
 	s, t := torusSpectrum(student, dim, m), torusSpectrum(teacher, dim, m)
 	tails := [4]float64{

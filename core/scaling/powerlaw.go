@@ -70,6 +70,9 @@ func FitPowerLaw(sizes []int, curves [][]float64, floor float64) (law PowerLaw, 
 		law.JackknifeError = math.Sqrt((r - 1) * stat.PopVariance(betas, nil))
 		law.DriftError = math.Sqrt((r - 1) * stat.PopVariance(drifts, nil))
 	}
+	if math.IsNaN(law.JackknifeError) { // at some size a single repeat has all the errors
+		return PowerLaw{}, false
+	}
 	law.LogPrefactor, law.Beta, law.Drift = fit(mean)
 	residuals := 0.0
 	for j, i := range kept {

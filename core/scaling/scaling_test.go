@@ -2,7 +2,7 @@ package scaling_test
 
 import (
 	"errors"
-	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -10,11 +10,13 @@ import (
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
+	"kernelscope/core/random"
 	"kernelscope/core/scaling"
 	"kernelscope/core/solve"
+	"kernelscope/core/work"
 )
 
-const file = "learning-curves"
+const file, budget = "learning-curves", 1 << 28
 
 func TestReferenceTeacherStudent(t *testing.T) {
 	type input struct {
@@ -30,18 +32,18 @@ func TestReferenceTeacherStudent(t *testing.T) {
 	}
 	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "teacher_student") {
 		in, train, test := c.Input, c.Input.Train.Matrix(), c.Input.Test.Matrix()
-		lesson := scaling.Lesson{Teacher: in.Teacher.For(0), Student: in.Student.For(0), Seen: in.Seen, Ridge: in.Ridge}
+		lesson := scaling.Lesson{Teacher: in.Teacher.Radial(), Student: in.Student.For(0), Seen: in.Seen, Ridge: in.Ridge}
 		if in.Seen == 0 {
 			lesson.Seen = train.Cols
 		}
-		got, err := lesson.Errors(t.Context(), train, test, []int{2, train.Rows})
-		weights := linalg.FromRows(in.Z)
-		if err = errors.Join(err, solve.KernelFactor(lesson.Student, train, in.Ridge, nil).Solve(t.Context(), weights)); err != nil {
+		got, err := lesson.Errors(t.Context(), train, test, []int{2, train.Rows}, budget)
+		weights := linalg.FromRows(ref.Weights(lesson.Student, train, in.Ridge, in.Z))
+		if err != nil {
 			t.Fatal(err)
 		}
 		c.Check(t, "errors", got[1], c.Expected.Errors...)
 		c.Check(t, "mean_error", []float64{stat.Mean(got[1], nil)}, c.Expected.Mean)
-		c.Check(t, "predictions", linalg.Product(weights.N(), lesson.Student.Matrix(train, test).N()).Data, c.Expected.Predictions...)
+		c.Check(t, "predictions", linalg.Product(weights.N(), kernel.Matrix(lesson.Student, train, test).N()).Data, c.Expected.Predictions...)
 	}
 }
 
@@ -54,60 +56,9 @@ func TestReferenceLattice(t *testing.T) {
 	for _, c := range ref.Section[ref.Curve[input, struct{ Errors []float64 }]](t, file, "lattice") {
 		got := make([]float64, len(c.Input.M))
 		for i, m := range c.Input.M {
-			got[i], _ = scaling.LatticeError(t.Context(), c.Input.Teacher.For(0), c.Input.Student.For(0), c.Input.D, m)
+			got[i], _ = scaling.LatticeError(t.Context(), c.Input.Teacher.Radial(), c.Input.Student.Radial(), c.Input.D, m)
 		}
 		c.Check(t, "errors", got, c.Expected.Errors...)
-	}
-}
-
-func TestReferenceSVM(t *testing.T) {
-	type input struct {
-		Kernel      ref.Kernel
-		C           *float64
-		Bias        bool
-		Train, Test ref.Rows
-		Y           []float64
-	}
-	type expected struct {
-		C, Labels, Decision  []float64
-		B, Objective, Margin float64
-		Support              float64 `json:"n_support"`
-	}
-	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "svm") {
-		in, train := c.Input, c.Input.Train.Matrix()
-		classifier := scaling.Classifier{Kernel: in.Kernel.For(0), SVM: solve.SVM{Cost: math.Inf(1), Bias: in.Bias}}
-		if in.C != nil {
-			classifier.Cost = *in.C
-		}
-		squares := squaredDistances(train, train)
-		margins, err := classifier.TrainPrefixes(t.Context(), func(i int, row []float64) { copy(row, squares.Row(i)) }, in.Y, []int{train.Rows - 3, train.Rows})
-		if err != nil {
-			t.Fatal(c.ID, err)
-		}
-		m, toTest := margins[1], squaredDistances(in.Test.Matrix(), train)
-		var decisions, labels []float64
-		for i := range toTest.Rows {
-			decisions = append(decisions, classifier.Decide(toTest.Row(i), m.C, m.Bias))
-			labels = append(labels, math.Copysign(1, decisions[i]))
-		}
-		c.Check(t, "c", m.C, c.Expected.C...)
-		c.Check(t, "b", []float64{m.Bias}, c.Expected.B)
-		c.Check(t, "objective", []float64{m.Objective}, c.Expected.Objective)
-		c.Check(t, "margin", []float64{1 / m.Norm}, c.Expected.Margin)
-		c.Check(t, "n_support", []float64{float64(m.SupportVectors)}, c.Expected.Support)
-		c.Check(t, "labels", labels, c.Expected.Labels...)
-		if c.Expected.Decision != nil {
-			c.Check(t, "decision", decisions, c.Expected.Decision...)
-		}
-	}
-}
-
-func TestSVMRefusals(t *testing.T) {
-	classifier := scaling.Classifier{Kernel: kernel.Kernel{Family: kernel.Laplace, Length: 1}, SVM: solve.SVM{Cost: math.Inf(1), Bias: true}}
-	for want, y := range map[error][]float64{solve.ErrOneClass: {1, 1}, solve.ErrNoSeparator: {1, -1}} {
-		if _, err := classifier.TrainPrefixes(t.Context(), func(_ int, row []float64) { clear(row) }, y, []int{2}); !errors.Is(err, want) {
-			t.Errorf("two copies of a point with labels %v: %v", y, err)
-		}
 	}
 }
 
@@ -183,4 +134,25 @@ func squaredDistances(a, b linalg.Matrix) linalg.Matrix {
 	squares := linalg.New(a.Rows, b.Rows)
 	kernel.NewDistances(b).Squared(squares, a, 0)
 	return squares
+}
+
+// The budgets lead through stored distances, a factor alone, and conjugate gradients without a ridge.
+func TestLearningCurveDoesNotDependOnTheBudget(t *testing.T) {
+	x := random.Normals(rand.New(rand.NewPCG(1, 1)), 1000, 4)
+	d := scaling.OnData{Learner: scaling.Learner{Kernel: kernel.Laplace{Length: 20}}, X: x, Y: x.Column(0), Tests: 100, Repeats: 2, Sizes: []int{100, 900}}
+	want := ref.Must(d.Run(t.Context(), work.NewLocal(2, budget), func(scaling.Curve) {}))
+	for _, bytes := range []int{solve.FactorBytes(900), solve.FactorBytes(700)} {
+		got := ref.Must(d.Run(t.Context(), ref.Wire{Local: work.NewLocal(2, bytes)}, func(scaling.Curve) {}))
+		ref.Tolerance{Rtol: 1e-6}.CheckAll(t, "errors", got.Errors, want.Errors)
+		ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "neighbours", got.Neighbours, want.Neighbours)
+	}
+}
+
+func TestAStudentThatRoundingSpoilsIsRefusedFromAWorker(t *testing.T) {
+	lesson := scaling.Lesson{Teacher: kernel.Laplace{Length: 3}, Student: kernel.Gaussian{Length: 3}, Seen: 4}
+	s := scaling.OnSphere{Lesson: lesson, Dim: 3, Tests: 20, Repeats: 1, Sizes: []int{10, 20, 400}}
+	curve := ref.Must(s.Run(t.Context(), ref.Wire{Local: work.NewLocal(1, budget)}, func(scaling.Curve) {}))
+	if _, refused := errors.AsType[*solve.Refusal](curve.Failure); !refused || !(curve.Errors[1] > 0) || curve.Errors[2] >= 0 {
+		t.Errorf("errors %v, failure %v", curve.Errors, curve.Failure)
+	}
 }

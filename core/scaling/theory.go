@@ -15,19 +15,19 @@ type Prediction struct {
 }
 
 // Predict applies the formula for the exponent.
-func Predict(teacher, student kernel.Kernel, dim int) Prediction {
+func Predict(teacher, student kernel.Radial, dim int) Prediction {
 	d, t, s := float64(dim), teacher.Smoothness(), student.Smoothness()
 	data, learner := 2*t, 2*(d+2*s)
 	p := Prediction{Beta: min(data, learner) / d, DataLimited: data <= learner, Tied: data == learner, InRKHS: t > s+d/2}
 	if math.IsInf(t, 1) && math.IsInf(s, 1) { // between Gaussians the wider spectrum wins
-		p.Tied, p.InRKHS = false, teacher.Length > student.Length
+		p.Tied, p.InRKHS = false, teacher.Scale() > student.Scale()
 	}
 	return p
 }
 
 // MarginExponent returns (d + xi - 1)/(3d + xi - 3), the exponent of a support vector machine with a wide kernel
 // whose cusp is r^xi. The argument behind it needs a cusp, so it is NaN from xi = 2 on.
-func MarginExponent(k kernel.Kernel, dim int) float64 {
+func MarginExponent(k kernel.Radial, dim int) float64 {
 	d, xi := float64(dim), 2*k.Smoothness()
 	if xi >= 2 {
 		return math.NaN()

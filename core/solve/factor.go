@@ -1,108 +1,70 @@
-// Package solve computes with A = K + ridge I: by a Cholesky factor that serves every leading block, by certified
-// conjugate gradients over a pool of workers, and as a support vector machine. It never adds to the ridge.
-// Right-hand sides are the rows of a matrix, and a shorter row stands for the leading block of that size.
 package solve
 
 import (
 	"context"
-	"fmt"
 	"math"
 
-	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 )
 
-// panelRows is the height of the bands in which a factor grows and is stored, so that it takes half a square.
-const panelRows = 256
+const (
+	// panelRows is the height of the bands in which a factor grows and is stored, so that it takes half a square.
+	panelRows = 256
+	// rowPadding keeps the rows of a matrix off one cache set.
+	rowPadding = 8
+	// A pivot below this share of its diagonal entry is rounding.
+	leastPivot = 64 * linalg.Epsilon
+)
 
-// A Factor is the lower Cholesky factor G of a symmetric matrix, as far as it has been grown.
+// A Factor is the lower Cholesky factor G of a symmetric matrix A, as far as it has been grown. The factor of a
+// leading block is its own leading block, so a right-hand side may be shorter than it.
 type Factor struct {
 	size, rows int
 	fill       func(dst linalg.Matrix, firstRow int)
-	ridge      float64
+	floor      float64 // no eigenvalue of A is below it
 	panels     []linalg.Matrix
+	singular   bool
 }
 
-// SingularError reports that a matrix is not positive definite in float64.
-type SingularError struct{ Rows int } // Rows is the size of the largest leading block that is.
-
-func (e *SingularError) Error() string {
-	return fmt.Sprintf("the kernel matrix is singular to working precision from row %d on", e.Rows+1)
-}
-
-// NewFactor returns an empty factor of a matrix of the given size. fill writes the rows from firstRow on, as far as
-// dst reaches, with at least ridge already added to their diagonal.
-func NewFactor(size int, ridge float64, fill func(dst linalg.Matrix, firstRow int)) *Factor {
-	return &Factor{size: size, ridge: ridge, fill: fill}
-}
-
-// KernelFactor returns an empty factor of K + ridge I. If counts is not nil, row i stands for counts[i] copies of
-// a point, and has ridge/counts[i] added.
-func KernelFactor(k kernel.Kernel, x linalg.Matrix, ridge float64, counts []float64) *Factor {
-	gram, least := k.On(x), ridge
-	for _, count := range counts {
-		least = min(least, ridge/count)
-	}
-	return NewFactor(x.Rows, least, func(dst linalg.Matrix, firstRow int) {
-		linalg.Split(dst.Rows, 32*dst.Rows*dst.Cols, func(from, to int) {
-			gram.Block(dst.RowRange(from, to), x.RowRange(firstRow+from, firstRow+to), 0)
-		})
-		for i := range dst.Rows {
-			noise := ridge
-			if counts != nil {
-				noise /= counts[firstRow+i]
-			}
-			dst.Set(i, firstRow+i, k.At(x.Row(firstRow+i))+noise)
-		}
-	})
-}
-
-// MatrixFactor returns an empty factor of k + ridge I, for a stored matrix k whose lower triangle it reads.
-func MatrixFactor(k linalg.Matrix, ridge float64) *Factor {
-	return NewFactor(k.Rows, ridge, func(dst linalg.Matrix, firstRow int) {
-		dst.CopyFrom(k.View(firstRow, 0, dst.Rows, dst.Cols))
-		for i := range dst.Rows {
-			dst.Row(i)[firstRow+i] += ridge
-		}
-	})
+func newFactor(size int, floor float64, fill func(dst linalg.Matrix, firstRow int)) *Factor {
+	return &Factor{size: size, floor: floor, fill: fill}
 }
 
 // Rows returns the size of the leading block that is factored.
 func (f *Factor) Rows() int { return f.rows }
 
-// Grow factors at least the leading block of the given size. After a SingularError the rows before it remain usable.
-func (f *Factor) Grow(ctx context.Context, size int) error {
-	for f.rows < size {
-		if f.rows%panelRows != 0 || f.rows < len(f.panels)*panelRows {
-			return &SingularError{f.rows}
-		}
-		first, end := f.rows, min(f.rows+panelRows, f.size)
-		panel := linalg.New(end-first, end+8).ColRange(0, end) // the padding keeps rows off one cache set
-		f.fill(panel, first)
-		left, corner := panel.ColRange(0, first), panel.ColRange(first, end)
-		largest := 0.0
-		for i := range corner.Rows {
-			largest = max(largest, corner.At(i, i))
-		}
-		if err := f.Forward(ctx, left); err != nil {
-			return err
-		}
-		linalg.MulAddLower(corner, -1, left.N(), left.T())
-		// An exact pivot is at least the ridge. One far below it, or at rounding level, is noise.
-		f.rows += linalg.Cholesky(corner, max(f.ridge/2, 64*0x1p-52*largest))
-		f.panels = append(f.panels, panel)
+// addPanel factors the next band of rows, or as many of them as are positive definite.
+func (f *Factor) addPanel(ctx context.Context) error {
+	if f.singular {
+		return &Refusal{f.rows + 1, Singular}
 	}
+	first, end := f.rows, min(f.rows+panelRows, f.size)
+	panel := linalg.New(end-first, end+rowPadding).ColRange(0, end)
+	f.fill(panel, first)
+	left, corner := panel.ColRange(0, first), panel.ColRange(first, end)
+	largest := 0.0
+	for i := range corner.Rows {
+		largest = max(largest, corner.At(i, i))
+	}
+	if err := f.Forward(ctx, left); err != nil {
+		return err
+	}
+	linalg.MulAddLower(corner, -1, left.N(), left.T())
+	// An exact pivot is at least the floor. One far below it is noise.
+	f.rows += linalg.Cholesky(corner, max(f.floor/2, leastPivot*largest))
+	f.panels, f.singular = append(f.panels, panel), f.rows < end
 	return nil
 }
 
 // Forward replaces each row b of rhs with G^-1 b.
 func (f *Factor) Forward(ctx context.Context, rhs linalg.Matrix) error {
-	return f.forwardFrom(ctx, rhs, 0)
+	return f.continueForward(ctx, rhs, 0, 0)
 }
 
-// forwardFrom is Forward for right-hand sides that are zero before start, a multiple of panelRows, and given from there.
-func (f *Factor) forwardFrom(ctx context.Context, rhs linalg.Matrix, start int) error {
-	for j := 0; j < rhs.Cols; j += panelRows {
+// continueForward is Forward for right-hand sides that are zero before start and given from there, and whose first
+// done columns are solved already. Both are multiples of panelRows.
+func (f *Factor) continueForward(ctx context.Context, rhs linalg.Matrix, start, done int) error {
+	for j := done; j < rhs.Cols; j += panelRows {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -126,11 +88,8 @@ func (f *Factor) Backward(ctx context.Context, rhs linalg.Matrix) error {
 	return nil
 }
 
-// Solve grows the factor as needed, and replaces each row b of rhs with A^-1 b.
+// Solve replaces each row b of rhs with A^-1 b.
 func (f *Factor) Solve(ctx context.Context, rhs linalg.Matrix) error {
-	if err := f.Grow(ctx, rhs.Cols); err != nil {
-		return err
-	}
 	if err := f.Forward(ctx, rhs); err != nil {
 		return err
 	}
@@ -140,14 +99,14 @@ func (f *Factor) Solve(ctx context.Context, rhs linalg.Matrix) error {
 // InverseDiagonal returns the diagonal of A^-1, the squared lengths of the columns of G^-1.
 func (f *Factor) InverseDiagonal(ctx context.Context) ([]float64, error) {
 	diagonal := make([]float64, f.rows)
-	buffer := make([]float64, panelRows*(f.rows+8))
+	buffer := make([]float64, panelRows*(f.rows+rowPadding))
 	for start := 0; start < f.rows; start += panelRows {
-		units := linalg.Shape(buffer, min(panelRows, f.rows-start), f.rows-start+8).ColRange(0, f.rows-start)
+		units := linalg.Shape(buffer, min(panelRows, f.rows-start), f.rows-start+rowPadding).ColRange(0, f.rows-start)
 		clear(units.Data)
 		for i := range units.Rows {
 			units.Set(i, i, 1)
 		}
-		if err := f.forwardFrom(ctx, units, start); err != nil {
+		if err := f.continueForward(ctx, units, start, 0); err != nil {
 			return nil, err
 		}
 		for i := range units.Rows {

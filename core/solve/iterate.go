@@ -8,11 +8,20 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/work"
 )
 
 var errStalled = errors.New("conjugate gradients did not converge")
+
+const (
+	mostRestarts = 8
+	// A restart must divide the residual by this, or the products are too coarse to go further.
+	leastGain = 10
+	// The recurrence aims this far under the goal, to leave room for its drift from the true residual.
+	driftMargin = 0.9
+)
 
 // A column is one system A x = b on a leading block, to be solved until |b - A x| <= goal.
 type column struct {
@@ -24,60 +33,48 @@ type column struct {
 
 func newColumn(b []float64, goal float64) *column {
 	v := linalg.New(4, len(b))
-	copy(v.Row(1), b)
 	c := &column{b: b, x: v.Row(0), r: v.Row(1), z: v.Row(2), p: v.Row(3), goal: goal, residual: linalg.Norm(b)}
+	copy(c.r, b)
 	c.certified = c.residual <= goal
 	return c
 }
 
 // iterate runs preconditioned conjugate gradients on all columns, longest first, in the same passes over K. When
 // the recurrences have met their goals the residuals are recomputed, and what fails that check starts again.
-func (s *Solver) iterate(ctx context.Context, columns []*column) error {
-	var sizes []int
-	for _, c := range slices.Backward(columns) {
-		sizes = append(sizes, len(c.b))
-	}
-	pre, err := newPreconditioner(ctx, s, slices.Compact(sizes))
+func (s *Solver) iterate(ctx context.Context, columns []*column, passes int) error {
+	s.K.Prepare(ctx, s.floor)
+	sizes := list.Map(columns, func(c *column) int { return len(c.b) })
+	slices.Reverse(sizes)
+	pre, err := s.newPreconditioner(ctx, slices.Compact(sizes))
 	if err != nil {
 		return err
 	}
-	if err := s.loaded(); err != nil {
-		return err
-	}
-	passes := s.passLimit(columns)
-	for round := 0; ; round++ {
-		open := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.certified })
+	for restarts := 0; ; restarts++ {
+		open := list.Filter(columns, func(c *column) bool { return !c.certified })
 		if len(open) == 0 {
 			return nil
 		}
-		if passes <= 0 || round == 8 {
+		if passes <= 0 || restarts == mostRestarts {
 			return errStalled
 		}
 		before := worstExcess(open)
-		groups := s.pipeline(open)
-		used := make([]int, len(groups))
-		err := work.Together(ctx, len(groups), func(_ context.Context, i int) (err error) {
-			used[i], err = s.descend(ctx, groups[i], pre, passes, i == 0)
-			return err
-		})
-		if passes -= slices.Max(used); err != nil {
+		used, err := s.descendTogether(ctx, open, pre, passes)
+		if err != nil {
 			return err
 		}
+		passes -= used
 		if err := s.certify(ctx, open); err != nil {
 			return err
 		}
-		if after := worstExcess(open); !(after <= 1) && !(after < before/10) && passes > 0 {
-			if !s.single {
-				return errStalled
-			}
-			s.load(ctx, false) // float32 is too coarse for this ridge
-			if err := s.loaded(); err != nil {
-				return err
-			}
+		after := worstExcess(open)
+		gaining := after <= 1 || after < before/leastGain
+		if !gaining && passes > 0 && !s.K.Refine(ctx) {
+			return errStalled
 		}
 	}
 }
 
+// worstExcess returns the largest ratio of a residual to its goal.
 func worstExcess(columns []*column) (worst float64) {
 	for _, c := range columns {
 		worst = max(worst, c.residual/c.goal)
@@ -85,14 +82,28 @@ func worstExcess(columns []*column) (worst float64) {
 	return worst
 }
 
-// pipeline splits the largest size from the rest, so that the workers multiply for one group while the other is
-// being preconditioned here. That does not pay if each group would have to recompute the tiles.
-func (s *Solver) pipeline(columns []*column) [][]*column {
-	at := slices.IndexFunc(columns, func(c *column) bool { return len(c.b) < len(columns[0].b) })
-	if at < 0 || !s.allStored {
-		return [][]*column{columns}
+// descendTogether splits the largest size from the rest, so that the operator multiplies for one group while the other
+// is being preconditioned here. That does not pay if each group would have to recompute entries.
+func (s *Solver) descendTogether(ctx context.Context, columns []*column, pre *preconditioner, limit int) (passes int, err error) {
+	groups := [][]*column{columns}
+	if share, _ := s.K.Kept(); share == 1 && sameSize(columns) < len(columns) {
+		groups = [][]*column{columns[:sameSize(columns)], columns[sameSize(columns):]}
 	}
-	return [][]*column{columns[:at], columns[at:]}
+	used := make([]int, len(groups))
+	err = work.Together(ctx, len(groups), func(_ context.Context, i int) (err error) {
+		used[i], err = s.descend(ctx, groups[i], pre, limit, i == 0)
+		return err
+	})
+	return slices.Max(used), err
+}
+
+// sameSize counts the leading columns that are as long as the first.
+func sameSize(columns []*column) int {
+	count := 1
+	for count < len(columns) && len(columns[count].b) == len(columns[0].b) {
+		count++
+	}
+	return count
 }
 
 // descend iterates until the recurrences meet their goals, and returns how many passes that took.
@@ -100,52 +111,52 @@ func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditio
 	for _, c := range active {
 		c.rz = math.Inf(1) // the first direction has no memory
 	}
-	for start := math.Log(worstExcess(active)); len(active) > 0 && passes < limit; passes++ {
+	start := math.Log(worstExcess(active))
+	for ; len(active) > 0 && passes < limit; passes++ {
 		work.Yield()
-		for from := 0; from < len(active); {
-			to := from
-			for to < len(active) && len(active[to].b) == len(active[from].b) {
-				to++
-			}
-			pre.apply(active[from:to])
-			from = to
+		for rest := active; len(rest) > 0; rest = rest[sameSize(rest):] {
+			pre.apply(rest[:sameSize(rest)])
 		}
-		directions := make([]linalg.Vector, len(active))
-		for i, c := range active {
-			rz := linalg.Dot(c.r, c.z)
-			linalg.Combine(1, c.z, rz/c.rz, c.p)
-			c.rz, directions[i] = rz, c.p
-		}
-		products, err := s.multiply(ctx, directions, false)
+		products, err := s.multiply(ctx, list.Map(active, (*column).nextDirection), false)
 		if err != nil {
 			return passes, err
 		}
-		var next []*column
+		var unfinished []*column
 		for i, c := range active {
-			step := c.rz / linalg.Dot(c.p, products[i])
-			if !(step > 0 && step < math.Inf(1)) { // rounding has made the matrix look indefinite
-				continue
-			}
-			linalg.AddScaled(step, c.p, c.x)
-			linalg.AddScaled(-step, products[i], c.r)
-			// The margin leaves room for the drift between this recurrence and the true residual.
-			if c.residual = linalg.Norm(c.r); c.residual > 0.9*c.goal {
-				next = append(next, c)
+			if c.step(products[i]) {
+				unfinished = append(unfinished, c)
 			}
 		}
-		if active = next; reports {
-			s.progress(0.9 * max(0, 1-max(0, math.Log(worstExcess(active)))/start))
+		active = unfinished
+		if reports {
+			left := max(0, math.Log(worstExcess(active))) / start
+			s.progress(driftMargin * max(0, 1-left))
 		}
 	}
 	return passes, nil
 }
 
-func (s *Solver) certify(ctx context.Context, columns []*column) error {
-	solutions := make([]linalg.Vector, len(columns))
-	for i, c := range columns {
-		solutions[i] = c.x
+func (c *column) nextDirection() linalg.Vector {
+	rz := linalg.Dot(c.r, c.z)
+	linalg.Combine(1, c.z, rz/c.rz, c.p)
+	c.rz = rz
+	return c.p
+}
+
+// step moves along the direction, given its product with A, and reports whether another step is called for.
+func (c *column) step(product []float64) bool {
+	length := c.rz / linalg.Dot(c.p, product)
+	if !(length > 0 && length < math.Inf(1)) { // rounding has made the matrix look indefinite
+		return false
 	}
-	products, err := s.multiply(ctx, solutions, true)
+	linalg.AddScaled(length, c.p, c.x)
+	linalg.AddScaled(-length, product, c.r)
+	c.residual = linalg.Norm(c.r)
+	return c.residual > driftMargin*c.goal
+}
+
+func (s *Solver) certify(ctx context.Context, columns []*column) error {
+	products, err := s.multiply(ctx, list.Map(columns, func(c *column) linalg.Vector { return c.x }), true)
 	if err != nil {
 		return err
 	}
@@ -159,23 +170,12 @@ func (s *Solver) certify(ctx context.Context, columns []*column) error {
 
 // multiply returns A v for each vector.
 func (s *Solver) multiply(ctx context.Context, vectors []linalg.Vector, exact bool) ([]linalg.Vector, error) {
-	shares, err := passTask.OnAll(ctx, s.pool, func(int) passRequest { return passRequest{exact, vectors} })
+	products, err := s.K.Mul(ctx, vectors, exact)
 	if err != nil {
 		return nil, err
 	}
-	shift := 0.0
-	if s.single && !exact {
-		shift = s.mean
-	}
-	products := shares[0]
-	for c, v := range vectors {
-		product, common := products[c], shift*floats.Sum(v)
-		for _, share := range shares[1:] {
-			linalg.AddScaled(1, share[c], product)
-		}
-		for i, entry := range v {
-			product[i] += (s.diagonal[i]+s.Ridge-shift)*entry + common
-		}
+	for i, v := range vectors {
+		linalg.Recur(1, s.ridges[:len(v)], v, 1, products[i])
 	}
 	return products, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
@@ -11,85 +12,112 @@ import (
 // the ridge plus the mean diagonal that U leaves. U starts with the columns that the caller knows from symmetry. If
 // those leave large eigenvalues, a Nystrom factor of the remainder follows.
 type preconditioner struct {
+	*Solver
 	u       linalg.Matrix
 	factors map[int]linalg.Matrix // of shift I + U'U, by size
 }
 
 const (
-	probeRows    = 160
-	maxLandmarks = 2048
+	probeRows = 160 // on which the condition is estimated
 	// Below this ratio of the remainder's top eigenvalue to the shift, landmarks cost more than the passes they save.
 	landmarkCondition = 60
+	// Passes go as the root of the condition, and each landmark costs a fixed share of one: a smaller share where
+	// every pass recomputes the kernel.
+	landmarksPerRoot, mostLandmarks            = 8, 1024
+	recomputedPerRoot, mostRecomputedLandmarks = 48, 2048
+	rowsPerLandmark, leastLandmarkCap          = 24, 128
+	// A shift or pivot below these shares of the largest entry would be rounding.
+	leastShift, leastLandmarkPivot = 1e-13, 1e-12
+	stoppableRows                  = 1024 // handled between two looks at the context
 )
 
-func newPreconditioner(ctx context.Context, s *Solver, sizes []int) (*preconditioner, error) {
-	n := sizes[len(sizes)-1]
-	p := &preconditioner{u: linalg.Matrix{Rows: n}, factors: map[int]linalg.Matrix{}}
+// newPreconditioner serves the ascending sizes.
+func (s *Solver) newPreconditioner(ctx context.Context, sizes []int) (*preconditioner, error) {
+	n := list.Last(sizes)
+	p := &preconditioner{Solver: s, u: linalg.Matrix{Rows: n}, factors: map[int]linalg.Matrix{}}
 	if s.Known.Rows > 0 {
 		p.u = s.Known.RowRange(0, n)
 	}
-	if condition := topOffDiagonal(p.remainder(s, probeRows)) * float64(n) / probeRows / p.shift(s, n); condition > landmarkCondition {
-		// Passes go as the root of the condition, and each landmark costs about as much as a fixed share of one.
-		wanted, bytes := min(8*math.Sqrt(condition), maxLandmarks/2), s.pool.Budget()/2
-		if s.recomputes() {
-			wanted, bytes = min(48*math.Sqrt(condition), maxLandmarks), s.pool.Budget()
-		}
-		landmarks := min(linalg.RoundUp(int(wanted), 32), max(n/24, 128), bytes/(8*n))
-		if err := p.addLandmarks(ctx, s, landmarks); err != nil {
+	if landmarks := p.landmarksWanted(); landmarks > 0 {
+		if err := p.addLandmarks(ctx, landmarks); err != nil {
 			return nil, err
 		}
 	}
-	shift, gram, done := p.shift(s, n), linalg.New(p.u.Cols, p.u.Cols), 0
+	return p, p.factorAll(ctx, sizes)
+}
+
+func (p *preconditioner) landmarksWanted() int {
+	n := p.u.Rows
+	condition := topOffDiagonal(p.remainder(probeRows)) * float64(n) / probeRows / p.shift()
+	if !(condition > landmarkCondition) {
+		return 0
+	}
+	share, keptBytes := p.K.Kept()
+	wanted := min(landmarksPerRoot*math.Sqrt(condition), mostLandmarks)
+	if share == 0 {
+		wanted = min(recomputedPerRoot*math.Sqrt(condition), mostRecomputedLandmarks)
+	}
+	affordable := (p.K.Budget() - keptBytes) / (8 * n)
+	return min(linalg.RoundUp(int(wanted), linalg.PackAlign), max(n/rowsPerLandmark, leastLandmarkCap), affordable)
+}
+
+func (p *preconditioner) factorAll(ctx context.Context, sizes []int) error {
+	shift := p.shift()
+	gram, done := linalg.New(p.u.Cols, p.u.Cols), 0
 	for _, size := range sizes {
-		if s.KnownGram != nil && p.u.Cols == s.Known.Cols {
-			gram, done = s.KnownGram(size), size
+		if p.KnownGram != nil && p.u.Cols == p.Known.Cols {
+			gram, done = p.KnownGram(size), size
 		}
-		for ; done < size; done = min(done+2048, size) {
+		for done < size {
 			if err := ctx.Err(); err != nil {
-				return nil, err
+				return err
 			}
-			rows := p.u.RowRange(done, min(done+2048, size))
+			rows := p.u.RowRange(done, min(done+stoppableRows, size))
 			linalg.MulAddLower(gram, 1, rows.T(), rows.N())
+			done += rows.Rows
 		}
 		factor, largest := gram.Clone(), 0.0
 		for i := range gram.Rows {
 			largest = max(largest, gram.At(i, i))
 		}
 		for i := range factor.Rows {
-			factor.Row(i)[i] += max(shift, 1e-13*largest)
+			factor.Row(i)[i] += max(shift, leastShift*largest)
 		}
 		if linalg.Cholesky(factor, 0) < factor.Rows {
-			return nil, errStalled
+			return errStalled
 		}
 		p.factors[size] = factor
 	}
-	return p, nil
+	return nil
 }
 
 // remainder returns K - U U' on the first rows.
-func (p *preconditioner) remainder(s *Solver, rows int) linalg.Matrix {
-	x, u := s.X.RowRange(0, rows), p.u.RowRange(0, rows)
-	rest := s.Kernel.Matrix(x, x)
+func (p *preconditioner) remainder(rows int) linalg.Matrix {
+	rest, u := linalg.New(rows, rows), p.u.RowRange(0, rows)
+	p.K.Block(rest, 0, 0)
 	linalg.MulAdd(rest, -1, u.N(), u.T())
 	return rest
 }
 
-func (p *preconditioner) shift(s *Solver, n int) float64 {
+// shift estimates the mean diagonal of A - U U' from about a thousand rows.
+func (p *preconditioner) shift() float64 {
+	n := p.u.Rows
 	left, step := 0.0, 1+n/1024
 	for i := 0; i < n; i += step {
-		left += s.diagonal[i] - linalg.Dot(p.u.Row(i), p.u.Row(i))
+		left += p.diagonal[i] - linalg.Dot(p.u.Row(i), p.u.Row(i))
 	}
-	return s.Ridge + max(left, 0)*float64(step)/float64(n)
+	return p.Ridge + max(left, 0)*float64(step)/float64(n)
 }
 
 // topOffDiagonal estimates the largest eigenvalue of a without its diagonal, the part that grows with the rows.
 func topOffDiagonal(a linalg.Matrix) (top float64) {
+	const powerSteps = 12
 	v, next := make([]float64, a.Rows), make([]float64, a.Rows)
 	for i := range v {
-		v[i] = math.Sin(float64(i*i + 1))
+		v[i] = irregular(i)
 		a.Set(i, i, 0)
 	}
-	for range 12 {
+	for range powerSteps {
 		linalg.Scale(1/(linalg.Norm(v)+math.SmallestNonzeroFloat64), v)
 		for i := range next {
 			next[i] = linalg.Dot(a.Row(i), v)
@@ -100,19 +128,29 @@ func topOffDiagonal(a linalg.Matrix) (top float64) {
 	return top
 }
 
-func (p *preconditioner) addLandmarks(ctx context.Context, s *Solver, limit int) error {
+// addLandmarks takes those of the first rows that the others do not explain.
+func (p *preconditioner) addLandmarks(ctx context.Context, limit int) error {
 	n, known := p.u.Rows, p.u
-	picked, factor := linalg.PivotedCholesky(p.remainder(s, limit), limit, max(s.Ridge/float64(n), 1e-12*s.largest))
-	landmarks, knownThere := s.Kernel.On(s.X.Pick(picked)), known.Pick(picked)
+	picked, factor := linalg.PivotedCholesky(p.remainder(limit), limit, max(p.Ridge/float64(n), leastLandmarkPivot*p.largest))
+	if len(picked) == 0 {
+		return nil
+	}
+	knownThere, buffer := known.Pick(picked), linalg.New(stoppableRows, limit)
 	p.u = linalg.New(n, known.Cols+len(picked))
 	p.u.ColRange(0, known.Cols).CopyFrom(known)
-	for from := 0; from < n && len(picked) > 0; from += 1024 {
+	for from := 0; from < n; from += stoppableRows {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		to := min(from+1024, n)
+		to := min(from+stoppableRows, n)
+		p.K.Block(buffer.RowRange(0, to-from), from, 0)
 		added := p.u.View(from, known.Cols, to-from, len(picked))
-		landmarks.Block(added, s.X.RowRange(from, to), 0)
+		for i := range added.Rows {
+			all, out := buffer.Row(i), added.Row(i)
+			for j, landmark := range picked {
+				out[j] = all[landmark]
+			}
+		}
 		linalg.MulAdd(added, -1, known.RowRange(from, to).N(), knownThere.T())
 		linalg.SolveLower(factor, added)
 	}

@@ -5,58 +5,66 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
-	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 )
 
-// A Process is kernel ridge regression with several outputs, read also as a Gaussian process whose prior
-// covariance is the kernel and whose noise variance is the ridge.
+// A Process is ridge regression with several outputs, read also as a Gaussian process whose prior covariance is K
+// and whose noise variance is the ridge. Its methods need the factor, and fail if that does not fit.
 type Process struct {
-	// Weights holds A^-1 (y - Intercept) for each output.
-	Weights   linalg.Matrix
-	Intercept []float64
+	// Weights holds A^-1 (y - intercept) for each output.
+	Weights    linalg.Matrix
+	Intercepts []float64
+	// Misfits holds (y - intercept)' A^-1 (y - intercept) for each output.
+	Misfits []float64
 
-	factor  *Factor
-	targets linalg.Matrix
-	ones    []float64 // A^-1 1, if the intercept is fitted
-	total   float64   // 1' A^-1 1
+	solver *Solver
+	ones   []float64 // A^-1 1, if the intercept is fitted
+	total  float64   // 1' A^-1 1
 }
 
-// Regress fits the rows of targets on the matrix that the factor is of. A fitted intercept carries no penalty.
-func Regress(ctx context.Context, factor *Factor, targets linalg.Matrix, intercept bool) (*Process, error) {
-	outputs, n := targets.Rows, targets.Cols
-	solved := linalg.New(outputs+1, n)
-	solved.RowRange(0, outputs).CopyFrom(targets)
-	ones := make([]float64, n)
-	for i := range ones {
-		ones[i] = 1
+// Process fits the rows of targets. A fitted intercept carries no penalty.
+func (s *Solver) Process(ctx context.Context, targets linalg.Matrix, intercept bool) (*Process, error) {
+	outputs := targets.Rows
+	p := &Process{Intercepts: make([]float64, outputs), Misfits: make([]float64, outputs), solver: s}
+	sides := targets
+	if intercept { // centring first keeps the digits of a target that is far from 0
+		sides = linalg.New(outputs+1, targets.Cols)
+		sides.RowRange(0, outputs).CopyFrom(targets)
+		floats.AddConst(1, sides.Row(outputs))
+		for i := range outputs {
+			p.Intercepts[i] = stat.Mean(targets.Row(i), nil)
+			floats.AddConst(-p.Intercepts[i], sides.Row(i))
+		}
 	}
-	copy(solved.Row(outputs), ones)
-	if err := factor.Solve(ctx, solved); err != nil {
+	solved, err := s.Weights(ctx, sides)
+	if err != nil {
 		return nil, err
 	}
-	p := &Process{Weights: solved.RowRange(0, outputs), Intercept: make([]float64, outputs), factor: factor, targets: targets}
+	p.Weights = solved.RowRange(0, outputs)
 	if intercept {
 		p.ones = solved.Row(outputs)
-		p.total = linalg.Dot(ones, p.ones)
-		for i := range p.Intercept {
-			p.Intercept[i] = TakeIntercept(p.Weights.Row(i), p.ones)
+		p.total = floats.Sum(p.ones)
+	}
+	for i := range outputs {
+		if intercept { // the one at which the weights sum to 0
+			shift := floats.Sum(p.Weights.Row(i)) / p.total
+			linalg.AddScaled(-shift, p.ones, p.Weights.Row(i))
+			p.Intercepts[i] += shift
 		}
+		p.Misfits[i] = linalg.Dot(sides.Row(i), p.Weights.Row(i))
 	}
 	return p, nil
 }
 
-// TakeIntercept returns the unpenalised intercept b, and turns the weights A^-1 y into A^-1 (y - b). ones is A^-1 1.
-func TakeIntercept(weights, ones []float64) float64 {
-	intercept := floats.Sum(weights) / floats.Sum(ones)
-	linalg.AddScaled(-intercept, ones, weights)
-	return intercept
-}
-
 // LeaveOneOut returns, for each output and row, the target less its prediction by a fit without that row.
 func (p *Process) LeaveOneOut(ctx context.Context) (linalg.Matrix, error) {
-	diagonal, err := p.factor.InverseDiagonal(ctx)
+	factor, err := p.solver.Factor(ctx)
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	diagonal, err := factor.InverseDiagonal(ctx)
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
@@ -65,32 +73,35 @@ func (p *Process) LeaveOneOut(ctx context.Context) (linalg.Matrix, error) {
 	}
 	residuals := p.Weights.Clone()
 	for i := range residuals.Rows {
-		for j, d := range diagonal {
-			residuals.Row(i)[j] /= d
-		}
+		floats.Div(residuals.Row(i), diagonal)
 	}
 	return residuals, nil
 }
 
-// Misfit returns y' A^-1 y for one output, after the intercept.
-func (p *Process) Misfit(output int) float64 {
-	return linalg.Dot(p.targets.Row(output), p.Weights.Row(output))
-}
-
 // LogLikelihood returns the log marginal likelihood of one output when the covariance is amplitude times A.
-func (p *Process) LogLikelihood(output int, amplitude float64) float64 {
-	return -(p.Misfit(output)/amplitude + p.factor.LogDeterminant() + float64(p.targets.Cols)*math.Log(2*math.Pi*amplitude)) / 2
+func (p *Process) LogLikelihood(ctx context.Context, output int, amplitude float64) (float64, error) {
+	factor, err := p.solver.Factor(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return -(p.Misfits[output]/amplitude + factor.LogDeterminant() + float64(factor.Rows())*math.Log(2*math.Pi*amplitude)) / 2, nil
 }
 
 // Variances returns the posterior variance of the noise-free function at points whose kernel values against the
 // training rows are the rows of cross, which it spoils, and whose own are prior.
 func (p *Process) Variances(ctx context.Context, cross linalg.Matrix, prior []float64) ([]float64, error) {
-	variances := make([]float64, cross.Rows)
-	for i := 0; i < cross.Rows && p.ones != nil; i++ {
-		unmatched := 1 - linalg.Dot(p.ones, cross.Row(i))
-		variances[i] = unmatched * unmatched / p.total
+	factor, err := p.solver.Factor(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if err := p.factor.Forward(ctx, cross); err != nil {
+	variances := make([]float64, cross.Rows)
+	if p.ones != nil { // the intercept's own uncertainty
+		for i := range variances {
+			unmatched := 1 - linalg.Dot(p.ones, cross.Row(i))
+			variances[i] = unmatched * unmatched / p.total
+		}
+	}
+	if err := factor.Forward(ctx, cross); err != nil {
 		return nil, err
 	}
 	for i := range variances {
@@ -98,23 +109,4 @@ func (p *Process) Variances(ctx context.Context, cross linalg.Matrix, prior []fl
 		variances[i] += max(0, prior[i]-linalg.Dot(cross.Row(i), cross.Row(i)))
 	}
 	return variances, nil
-}
-
-// EachBlock calls visit with the kernel between successive blocks of the queries and the points.
-func EachBlock(ctx context.Context, k kernel.Kernel, queries, points linalg.Matrix, visit func(first int, cross linalg.Matrix) error) error {
-	gram := k.On(points)
-	buffer := linalg.New(min(queries.Rows, max(32, min(256, (1<<21)/max(points.Rows, 1)))), points.Rows)
-	for first := 0; first < queries.Rows; first += buffer.Rows {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		cross := buffer.RowRange(0, min(buffer.Rows, queries.Rows-first))
-		linalg.Split(cross.Rows, 32*cross.Rows*cross.Cols, func(from, to int) {
-			gram.Block(cross.RowRange(from, to), queries.RowRange(first+from, first+to), 0)
-		})
-		if err := visit(first, cross); err != nil {
-			return err
-		}
-	}
-	return nil
 }

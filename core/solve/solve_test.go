@@ -1,12 +1,12 @@
 package solve_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -14,141 +14,166 @@ import (
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
+	"kernelscope/core/operator"
+	"kernelscope/core/random"
 	"kernelscope/core/solve"
 	"kernelscope/core/work"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+const (
+	plenty    = 1 << 28 // bytes
+	tolerance = 1e-6
+	large     = 700 // rows, which is past solve.SmallSize
+)
 
-func predict(ctx context.Context, k kernel.Kernel, x, queries linalg.Matrix, y []float64, ridge float64) (p *solve.Process, means, variances []float64) {
-	p = must(solve.Regress(ctx, solve.KernelFactor(k, x, ridge, nil), linalg.FromRows(y), false))
-	cross, prior := k.Matrix(queries, x), make([]float64, queries.Rows)
-	for i := range prior {
-		prior[i] = k.At(queries.Row(i))
-	}
-	means = linalg.Product(p.Weights.N(), cross.T()).Data
-	return p, means, must(p.Variances(ctx, cross, prior))
-}
-
-func TestReferenceRegression(t *testing.T) {
-	for _, c := range ref.Section[struct {
-		ref.Tolerance
-		Kernel                   ref.Kernel
-		X, Xtest                 ref.Rows
-		Y, Alpha, Mean, Variance []float64
-		Ridge                    float64
-		Residuals                []float64 `json:"loo_residual"`
-		Likelihood               float64   `json:"log_marginal"`
-	}](t, "learnability", "krr") {
-		p, means, variances := predict(t.Context(), c.Kernel.For(len(c.X[0])), c.X.Unit(), c.Xtest.Unit(), c.Y, c.Ridge)
-		c.CheckAll(t, "alpha", p.Weights.Row(0), c.Alpha)
-		c.CheckAll(t, "mean", means, c.Mean)
-		c.CheckAll(t, "variance", variances, c.Variance)
-		c.CheckAll(t, "leave one out", must(p.LeaveOneOut(t.Context())).Data, c.Residuals)
-		c.Check(t, "likelihood", p.LogLikelihood(0, 1), c.Likelihood)
-	}
-}
-
-func TestTinyVarianceKeepsItsDigits(t *testing.T) {
-	k, x := kernel.Kernel{Family: kernel.Polynomial, Power: 2, Gamma: 1, Offset: 1}, linalg.Shape([]float64{0, 1, 2, 3, 4, 5}, 6, 1)
-	_, _, variances := predict(t.Context(), k, x, linalg.FromRows([]float64{3.5}), x.Data, 1e-10)
-	ref.Tolerance{Rtol: 0.01}.Check(t, "variance", variances[0], 3.2220982e-11)
-}
-
-func TestNoJumpWithTheNumberOfRows(t *testing.T) {
-	k, query := kernel.Kernel{Family: kernel.Gaussian, Length: 0.1}, linalg.FromRows([]float64{0.3})
-	for n, want := range map[int][2]float64{800: {0.97385698147, 2.15955328e-6}, 801: {0.97385688771, 2.15955003e-6}} {
-		x, y := linalg.New(n, 1), make([]float64, n)
-		for i := range y {
-			x.Data[i], y[i] = float64(i)/800, math.Sin(6*float64(i)/800)
-		}
-		_, means, variances := predict(t.Context(), k, x, query, y, 1e-4)
-		ref.Tolerance{Rtol: 1e-7}.CheckAll(t, "factored", []float64{means[0], variances[0]}, want[:])
-		solver := solve.Start(t.Context(), work.NewLocal(2, 1<<28), solve.System{Kernel: k, X: x, Ridge: 1e-4, Method: solve.AlwaysIterate})
-		weights := must(solver.Weights(t.Context(), linalg.FromRows(y), 1e-6))
-		ref.Tolerance{Atol: 1e-6}.Check(t, "iterated", linalg.Dot(weights.Data, k.Matrix(query, x).Data), want[0])
-	}
-}
-
-func TestLeaveOneOutWithInterceptMatchesRefitting(t *testing.T) {
-	const n = 300 // more than one panel of the factor
-	k, x := kernel.Kernel{Family: kernel.Laplace, Length: 1}, ref.SkewedPoints(rand.New(rand.NewPCG(1, 1)), n, 3)
-	y := linalg.FromRows(x.Column(0))
-	residuals := must(must(solve.Regress(t.Context(), solve.KernelFactor(k, x, 0.1, nil), y, true)).LeaveOneOut(t.Context()))
-	rest := x.RowRange(1, n)
-	p := must(solve.Regress(t.Context(), solve.KernelFactor(k, rest, 0.1, nil), y.ColRange(1, n), true))
-	predicted := p.Intercept[0] + linalg.Dot(p.Weights.Row(0), k.Matrix(x.RowRange(0, 1), rest).Data)
-	ref.Tolerance{Atol: 1e-11}.Check(t, "residual", residuals.Data[0], y.Data[0]-predicted)
-}
-
-// wire is a pool whose jobs cross as bytes, as they do in the page.
-type wire struct{ *work.Local }
-
-type wired struct{ work.Job }
-
-func (w wire) Run(ctx context.Context, worker int, job work.Job) error {
-	return w.Local.Run(ctx, worker, wired{job})
-}
-
-func (w wired) Execute(ctx context.Context, memory *work.Memory) error {
-	var request, reply bytes.Buffer
-	return errors.Join(w.Send(&request), work.Serve(ctx, memory, &request, &reply), w.Receive(&reply))
-}
-
-func forms(pool work.Pool, system solve.System, vectors linalg.Matrix, sizes []int, tolerance float64) (values [][]float64, err error) {
+// forms asks for u' A^-1 u and u' A^-1 v, where u and v are the two vectors.
+func forms(system solve.System, vectors linalg.Matrix, sizes ...int) (values [][]float64, err error) {
 	tolerances := slices.Repeat([]float64{tolerance}, len(sizes))
-	solver := solve.Start(context.Background(), pool, system)
-	defer solver.Close()
-	err = solver.Forms(context.Background(), vectors, []solve.Form{{Tolerance: tolerances}, {Right: 1, Tolerance: tolerances}}, sizes, func(v [][]float64) { values = v })
+	asked := []solve.Form{{Tolerance: tolerances}, {Right: 1, Tolerance: tolerances}}
+	err = solve.New(system).Forms(context.Background(), vectors, asked, sizes, func(solved [][]float64) { values = solved })
 	return values, err
 }
 
 func TestTheTwoSolversAgree(t *testing.T) {
 	pools := []work.Pool{ // shared between cases, so that stale tiles would show
-		work.NewLocal(1, 1<<28), work.NewLocal(3, 2<<20), work.NewLocal(16, 1<<28), wire{work.NewLocal(2, 1<<28)},
+		work.NewLocal(1, plenty), work.NewLocal(3, 2<<20), work.NewLocal(16, plenty), ref.Wire{Local: work.NewLocal(2, plenty)},
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64Range(0, 2).Draw(t, "seed"), 0))
-		n := rapid.SampledFrom([]int{solve.SmallSize + 1, 700}).Draw(t, "samples")
-		system := solve.System{
-			Kernel: ref.AnyKernel().Draw(t, "kernel"), X: ref.SkewedPoints(rng, n, rapid.SampledFrom([]int{3, 14, 60}).Draw(t, "dim")),
-			Ridge: math.Pow(10, rapid.Float64Range(-2, 2).Draw(t, "log ridge")), Method: solve.AlwaysIterate,
-		}
+		n, dim := rapid.SampledFrom([]int{solve.SmallSize + 1, large}).Draw(t, "samples"), rapid.SampledFrom([]int{3, 14, 60}).Draw(t, "dim")
+		k, x := ref.AnyKernel(dim).Draw(t, "kernel"), ref.SkewedPoints(rng, n, dim)
+		ridge := math.Pow(10, rapid.Float64Range(-2, 2).Draw(t, "log ridge"))
 		if rapid.Bool().Draw(t, "off the sphere") {
-			linalg.Scale(0.8, system.X.Data)
+			linalg.Scale(0.8, x.Data)
 		}
-		vectors, sizes := linalg.FromRows(system.X.Column(0), system.X.Column(1)), slices.Compact([]int{solve.SmallSize, solve.SmallSize + 1, n})
-		iterated, err := forms(pools[rapid.IntRange(0, 3).Draw(t, "pool")], system, vectors, sizes, 1e-6)
-		system.Method = solve.AlwaysFactor
-		for i, want := range must(forms(pools[0], system, vectors, sizes, 1e-6)) {
-			if err != nil || math.Abs(iterated[i][0]-want[0]) > 1e-6 || math.Abs(iterated[i][1]-want[1]) > 1e-6 {
+		vectors, sizes := linalg.FromRows(x.Column(0), x.Column(1)), slices.Compact([]int{solve.SmallSize, solve.SmallSize + 1, n})
+		sharded := operator.New(pools[rapid.IntRange(0, 3).Draw(t, "pool")], k, x)
+		defer sharded.Close()
+		iterated, err := forms(solve.System{K: sharded, Ridge: ridge, Method: solve.AlwaysIterate}, vectors, sizes...)
+		for i, want := range ref.Must(forms(solve.System{K: operator.Local(k, x, plenty), Ridge: ridge, Method: solve.AlwaysFactor}, vectors, sizes...)) {
+			if err != nil || math.Abs(iterated[i][0]-want[0]) > tolerance || math.Abs(iterated[i][1]-want[1]) > tolerance {
 				t.Fatalf("size %d: iterated %v (%v), factored %v", sizes[i], iterated, err, want)
 			}
 		}
 	})
 }
 
-func TestHopelessRidgeKeepsTheGoodSizes(t *testing.T) {
-	x := ref.SkewedPoints(rand.New(rand.NewPCG(1, 1)), 600, 3)
-	system := solve.System{Kernel: kernel.Kernel{Family: kernel.Gaussian, Length: 3}, X: x, Ridge: 1e-15}
-	noise := linalg.FromRows(ref.SkewedPoints(rand.New(rand.NewPCG(2, 2)), 2, 600).Row(0)).Pick([]int{0, 0})
-	values, err := forms(work.NewLocal(2, 1<<28), system, noise, []int{1, 2, 600}, 1e-6)
-	if uncertified := new(solve.UncertifiedError); !errors.As(err, &uncertified) || len(values) != 2 {
-		t.Errorf("got %d sizes and %v", len(values), err)
+// A faulty operator spoils products on purpose, and counts them.
+type faulty struct {
+	operator.Dense
+	coarse, broken bool // the inexact products are off; all products are
+	products       atomic.Int32
+}
+
+func (f *faulty) Mul(ctx context.Context, vectors []linalg.Vector, exact bool) ([]linalg.Vector, error) {
+	f.products.Add(1)
+	products, err := f.Dense.Mul(ctx, vectors, exact)
+	for i := 0; i < len(products) && (f.broken || f.coarse && !exact); i++ {
+		linalg.Scale(-1, products[i])
+	}
+	return products, err
+}
+
+func (f *faulty) Refine(context.Context) bool {
+	wasCoarse := f.coarse
+	f.coarse = false
+	return wasCoarse
+}
+
+// A problem is a well-posed system, with its forms by an independent method.
+type problem struct {
+	kernel     kernel.Kernel
+	x, vectors linalg.Matrix
+	ridge      float64
+}
+
+func newProblem(n int, ridge float64) problem {
+	x := random.Normals(rand.New(rand.NewPCG(1, 1)), n, 5)
+	return problem{kernel.Laplace{Length: 3}, x, linalg.FromRows(x.Column(0), x.Column(1)), ridge}
+}
+
+func (p problem) dense(budget int) operator.Dense {
+	return operator.NewDense(kernel.Matrix(p.kernel, p.x, p.x), budget)
+}
+
+func (p problem) check(t *testing.T, got []float64, size int) {
+	t.Helper()
+	w := ref.Weights(p.kernel, p.x, p.ridge, p.vectors.Row(0)[:size])
+	ref.Tolerance{Atol: tolerance}.CheckAll(t, "forms", got, []float64{linalg.Dot(w, p.vectors.Row(0)), linalg.Dot(w, p.vectors.Row(1))})
+}
+
+func TestWhatCannotBeFactoredIsIterated(t *testing.T) {
+	p := newProblem(large, 0.1)
+	values := ref.Must(forms(solve.System{K: p.dense(0), Ridge: p.ridge}, p.vectors, 300, large))
+	p.check(t, values[0], 300)
+	p.check(t, values[1], large)
+}
+
+func TestCoarseProductsAreRescuedByExactOnes(t *testing.T) {
+	p := newProblem(large, 0.1)
+	k := &faulty{Dense: p.dense(plenty), coarse: true}
+	p.check(t, ref.Must(forms(solve.System{K: k, Ridge: p.ridge, Method: solve.AlwaysIterate}, p.vectors, large))[0], large)
+	if k.coarse {
+		t.Error("the operator was never refined")
 	}
 }
 
-func TestRowCacheKeepsTheLastTwoRows(t *testing.T) {
-	row := solve.CacheRows(10, 0, func(i int, row []float64) { row[0] = float64(i) })
-	for i := range 100 {
-		a, b := row(i%10), row(i*7%10)
-		if a[0] != float64(i%10) || b[0] != float64(i*7%10) {
-			t.Fatalf("rows %d and %d came back as %g and %g", i%10, i*7%10, a[0], b[0])
+func TestAFactorTakesOverFromAStalledIteration(t *testing.T) {
+	p := newProblem(large, 0.1)
+	k := &faulty{Dense: p.dense(plenty), broken: true}
+	p.check(t, ref.Must(forms(solve.System{K: k, Ridge: p.ridge}, p.vectors, large))[0], large)
+	if k.products.Load() == 0 {
+		t.Error("nothing was iterated, so this tests nothing")
+	}
+}
+
+func TestRefusalsKeepTheGoodSizes(t *testing.T) {
+	p := newProblem(large, 0.1)
+	twins := p.x.Clone()
+	copy(twins.Row(400), twins.Row(0))
+	for _, c := range []struct {
+		name   string
+		system solve.System
+		want   solve.Refusal
+	}{
+		{"a repeated point", solve.System{K: operator.Local(p.kernel, twins, plenty)}, solve.Refusal{Size: 401, Cause: solve.Singular}},
+		{"a tiny ridge on it", solve.System{K: operator.Local(p.kernel, twins, plenty), Ridge: 1e-11}, solve.Refusal{Size: large, Cause: solve.Rounding}},
+		{"no room after a stall", solve.System{K: &faulty{Dense: p.dense(0), broken: true}, Ridge: 1}, solve.Refusal{Size: large, Cause: solve.Stalled}},
+		{"no factor allowed", solve.System{K: &faulty{Dense: p.dense(plenty), broken: true}, Ridge: 1, Method: solve.AlwaysIterate}, solve.Refusal{Size: large, Cause: solve.Stalled}},
+		{"no room to factor", solve.System{K: p.dense(0), Ridge: 1, Method: solve.AlwaysFactor}, solve.Refusal{Size: large, Cause: solve.TooLarge}},
+	} {
+		values, formErr := forms(c.system, p.vectors, 2, 300, large)
+		path, pathErr := solve.New(c.system).Path(t.Context(), p.vectors.Row(0), []int{2, 300, large})
+		for _, err := range []error{formErr, pathErr} {
+			if refusal, refused := errors.AsType[*solve.Refusal](err); !refused || *refusal != c.want || len(values) != 2 || path.Rows != 2 {
+				t.Errorf("%s: %d forms, %d weights, and %v", c.name, len(values), path.Rows, err)
+			}
 		}
+	}
+}
+
+func TestWithoutARidgeOnlyWeightsAreIterated(t *testing.T) {
+	p := newProblem(large, 0)
+	system := solve.System{K: p.dense(0)}
+	if _, err := forms(system, p.vectors, large); !errors.As(err, new(*solve.Refusal)) {
+		t.Errorf("a form has no certificate here, but got %v", err)
+	}
+	weights := ref.Must(solve.New(system).Weights(t.Context(), p.vectors))
+	ref.Tolerance{Atol: 1e-5}.CheckAll(t, "weights", weights.Row(1), ref.Weights(p.kernel, p.x, 0, p.vectors.Row(1)))
+}
+
+func TestCountsStandForCopies(t *testing.T) {
+	p := newProblem(large, 0.3)
+	rows, counts := []int{}, make([]float64, large)
+	for i := range large + 40 {
+		rows = append(rows, i%large)
+		counts[i%large]++
+	}
+	copies := p.x.Pick(rows)
+	want := ref.Weights(p.kernel, copies, p.ridge, copies.Column(0))
+	linalg.AddScaled(1, want[large:], want)
+	for _, method := range []solve.Method{solve.AlwaysFactor, solve.AlwaysIterate} {
+		got := ref.Must(solve.New(solve.System{K: p.dense(plenty), Ridge: p.ridge, Counts: counts, Method: method}).Weights(t.Context(), p.vectors))
+		ref.Tolerance{Atol: 1e-5}.CheckAll(t, "weights", got.Row(0), want[:large])
 	}
 }

@@ -3,18 +3,13 @@ package symmetry
 import (
 	"math"
 
+	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 )
 
 // Copying is the task of repeating a sequence, on uniform tokens. The target is the table Y of one-hot tokens, a
 // column for each position and symbol. The feature is Phi = (Y - its mean over positions) / Overlap.
-//
-// With t the fraction of positions that agree and m a sequence's symbol frequencies, the kernel is
-// (1 + t + t^2)/3, or (1 + t)(1 + m.m')/4 if Bag is set.
-type Copying struct {
-	Tokens
-	Bag bool
-}
+type Copying struct{ Tokens }
 
 func (c Copying) sizes() (l, v float64) { return float64(c.Context), float64(c.Vocabulary) }
 
@@ -30,28 +25,33 @@ func (c Copying) Dimension() float64 {
 	return (l - 1) * (v - 1)
 }
 
-// Trace returns the mean of k(X, X).
-func (c Copying) Trace() float64 {
-	if l, v := c.sizes(); c.Bag {
-		return (1 + 1/l + (l-1)/(l*v)) / 2
-	}
-	return 1
+// A CopyingAction is what a kernel does to the copying feature.
+type CopyingAction struct {
+	Copying
+	Trace       float64
+	linear, bag float64 // see Smoothed
 }
 
-// gains describe the kernel's action on Phi, as Smoothed spells out.
-func (c Copying) gains() (linear, bag float64) {
-	l, v := c.sizes()
-	if c.Bag {
-		return (1 + 1/v) / (4 * l * v), 1 / (4 * l * l * v)
+// Under returns the action of a zonal kernel, for which Phi is an eigenfunction of degree 1, or of the bag kernel.
+func (c Copying) Under(k kernel.Kernel) (CopyingAction, error) {
+	if _, isBag := k.(kernel.Bag); isBag {
+		l, v := c.sizes()
+		return CopyingAction{Copying: c, Trace: (1 + 1/l + (l-1)/(l*v)) / 2, linear: (1 + 1/v) / (4 * l * v), bag: 1 / (4 * l * l * v)}, nil
 	}
-	return (1 + (1+2*(l-1)/v)/l) / (3 * l * v), 0
+	spectrum, err := c.Spectrum(k, 1)
+	if err != nil {
+		return CopyingAction{}, err
+	}
+	return CopyingAction{Copying: c, Trace: spectrum.Trace, linear: spectrum.Of(1).Eigenvalue()}, nil
 }
 
-// Rayleigh returns the mean of Phi K Phi. Without Bag, Phi is an eigenfunction and this is its eigenvalue.
-func (c Copying) Rayleigh() float64 {
-	l, v := c.sizes()
-	linear, bag := c.gains()
-	return linear + bag*(1-2/v)/l
+// IsEigenfunction reports whether Phi is one.
+func (a CopyingAction) IsEigenfunction() bool { return a.bag == 0 }
+
+// Gain returns the mean of Phi K Phi: the eigenvalue, if Phi has one.
+func (a CopyingAction) Gain() float64 {
+	l, v := a.sizes()
+	return a.linear + a.bag*(1-2/v)/l
 }
 
 func (c Copying) frequencies(sequence []int) []float64 {
@@ -77,19 +77,19 @@ func (c Copying) Feature(dst []float64, sequence []int) {
 }
 
 // Smoothed writes the mean over uniform X of Phi(X) k(X, sequence), in closed form. Before centring, the entry of
-// symbol w at a position that holds s is linear [w = s] + bag ([w = s] (m_s - 1/V) - (m_s - 1/V)/V).
-func (c Copying) Smoothed(dst []float64, sequence []int) {
-	_, v := c.sizes()
-	linear, bag := c.gains()
-	m := c.frequencies(sequence)
+// symbol w at a position that holds s is linear [w = s] + bag ([w = s] (m_s - 1/V) - (m_s - 1/V)/V),
+// where m holds the sequence's symbol frequencies.
+func (a CopyingAction) Smoothed(dst []float64, sequence []int) {
+	_, v := a.sizes()
+	m := a.frequencies(sequence)
 	for position, token := range sequence {
-		row, excess := dst[position*c.Vocabulary:][:c.Vocabulary], bag*(m[token]-1/v)
+		row, excess := dst[position*a.Vocabulary:][:a.Vocabulary], a.bag*(m[token]-1/v)
 		for w := range row {
 			row[w] = -excess / v
 		}
-		row[token] += linear + excess
+		row[token] += a.linear + excess
 	}
-	c.centre(dst)
+	a.centre(dst)
 }
 
 func (c Copying) centre(table []float64) {
@@ -102,31 +102,12 @@ func (c Copying) centre(table []float64) {
 	}
 }
 
-// Kernel returns the kernel between all pairs of the sequences.
-func (c Copying) Kernel(sequences [][]int) linalg.Matrix {
-	k := linalg.New(len(sequences), len(sequences))
-	if c.Bag {
-		m := linalg.New(len(sequences), c.Vocabulary)
-		for i, sequence := range sequences {
-			copy(m.Row(i), c.frequencies(sequence))
-		}
-		linalg.Mul(k, m.N(), m.T())
+// Points returns the sequences as the unit vectors that kernels take.
+func (c Copying) Points(sequences [][]int) linalg.Matrix {
+	x := linalg.New(len(sequences), c.Context*c.Vocabulary)
+	for i, sequence := range sequences {
+		c.Target(x.Row(i), sequence)
 	}
-	for i, a := range sequences {
-		for j, b := range sequences[:i+1] {
-			agree := 0
-			for position, token := range a {
-				if token == b[position] {
-					agree++
-				}
-			}
-			if t := float64(agree) / float64(c.Context); c.Bag {
-				k.Set(i, j, (1+t)*(1+k.At(i, j))/4)
-			} else {
-				k.Set(i, j, (1+t+t*t)/3)
-			}
-		}
-	}
-	linalg.MirrorLower(k)
-	return k
+	linalg.Scale(1/math.Sqrt(float64(c.Context)), x.Data)
+	return x
 }

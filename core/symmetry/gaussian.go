@@ -1,33 +1,39 @@
 package symmetry
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
+	"kernelscope/core/formula"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
+	"kernelscope/core/random"
 )
 
 // Gaussian is the normal measure with independent coordinates of one variance. Its eigenfunctions depend on the
 // kernel: Hermite polynomials for a linear kernel, and those times a bell for the Gaussian kernel.
 type Gaussian struct {
-	product
-	variance float64
+	diagonal
+	Dim      int
+	Variance float64
+	rate     float64 // of the Gaussian kernel, or 0
 }
 
-// ErrNotGaussian explains why most kernels have no spectrum under the Gaussian measure.
-var ErrNotGaussian = errors.New("under the Gaussian measure the eigenfunctions are known only for the linear and the Gaussian kernel: " +
-	"rotations leave the radius free, and other kernels mix it in ways that have no closed form")
-
-// gaussianRates returns a = 1/(4 variance), b = 1/(2 length^2) or 0, and c = sqrt(a^2 + 2ab).
-func gaussianRates(variance float64, k kernel.Kernel) (a, b, c float64) {
-	if a = 1 / (4 * variance); k.Family == kernel.Gaussian {
-		b = 1 / (2 * k.Length * k.Length)
+// For returns the measure with the eigenfunctions of a kernel.
+func (g Gaussian) For(k kernel.Kernel) Gaussian {
+	g.rate = 0
+	if bell, isGaussian := k.(kernel.Gaussian); isGaussian {
+		g.rate = bell.Rate()
 	}
-	return a, b, math.Sqrt(a*a + 2*a*b)
+	return g
+}
+
+// rates returns a = 1/(4 variance), the kernel's b, and c = sqrt(a^2 + 2ab).
+func (g Gaussian) rates() (a, b, c float64) {
+	a = 1 / (4 * g.Variance)
+	return a, g.rate, math.Sqrt(a*a + 2*a*g.rate)
 }
 
 // hermite48 integrates against exp(-x^2)/sqrt(pi).
@@ -35,11 +41,10 @@ var hermite48 = sync.OnceValues(func() (nodes, weights []float64) {
 	return linalg.GaussRule(48, func(k float64) float64 { return math.Sqrt(k / 2) })
 })
 
-// NewGaussian returns the measure with the eigenfunctions of the kernel.
-func NewGaussian(dim int, variance float64, k kernel.Kernel) Gaussian {
-	a, _, c := gaussianRates(variance, k)
-	g := Gaussian{variance: variance, product: product{dim: dim, maxLevel: MaxDegree}}
-	g.levels = func(x float64, out []float64) {
+func (g Gaussian) product() product {
+	a, _, c := g.rates()
+	p := product{dim: g.Dim, maxLevel: MaxDegree}
+	p.levels = func(x float64, out []float64) {
 		previous, current := 0.0, math.Pow(c/a, 0.25)*math.Exp(-(c-a)*x*x)
 		for n := range out {
 			out[n] = current
@@ -48,39 +53,56 @@ func NewGaussian(dim int, variance float64, k kernel.Kernel) Gaussian {
 	}
 	// Measure times bell is exp(-(a + c) x^2), so this rule is exact for a polynomial times an eigenfunction.
 	nodes, weights := hermite48()
-	g.nodes, g.weights = slices.Clone(nodes), slices.Clone(weights)
-	for i := range g.nodes {
-		g.nodes[i] /= math.Sqrt(a + c)
-		g.weights[i] *= math.Sqrt(2*a/(a+c)) * math.Exp((c-a)*g.nodes[i]*g.nodes[i])
+	p.nodes, p.weights = slices.Clone(nodes), slices.Clone(weights)
+	for i := range p.nodes {
+		p.nodes[i] /= math.Sqrt(a + c)
+		p.weights[i] *= math.Sqrt(2*a/(a+c)) * math.Exp((c-a)*p.nodes[i]*p.nodes[i])
 	}
-	return g
+	return p
 }
 
 // LogMultiplicity implements Measure.
-func (g Gaussian) LogMultiplicity(degree int) float64 { return logBinomial(degree+g.dim-1, degree) }
+func (g Gaussian) LogMultiplicity(degree int) float64 { return logBinomial(degree+g.Dim-1, degree) }
 
 // Sample implements Space.
 func (g Gaussian) Sample(rng *rand.Rand, n int) linalg.Matrix {
-	x := Normals(rng, n, g.dim)
-	linalg.Scale(math.Sqrt(g.variance), x.Data)
+	x := random.Normals(rng, n, g.Dim)
+	linalg.Scale(math.Sqrt(g.Variance), x.Data)
 	return x
 }
+
+// Place implements Space. Every point is on the support as it stands.
+func (Gaussian) Place(linalg.Matrix, float64) error { return nil }
+
+// Random implements Space.
+func (g Gaussian) Random(rng *rand.Rand, degree int) Function { return g.product().random(rng, degree) }
+
+// Project implements Space.
+func (g Gaussian) Project(p formula.Polynomial, degree int) (Function, float64) {
+	return g.product().project(p, degree)
+}
+
+// Basis implements Space.
+func (g Gaussian) Basis(dst, x linalg.Matrix, e Eigenspace) { g.product().basis(dst, x, e.Degree) }
 
 // Spectrum implements Measure.
 func (g Gaussian) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	logs := make([]float64, maxDegree+1)
-	if k.Family == kernel.Gaussian {
-		a, b, c := gaussianRates(g.variance, k)
+	switch k := k.(type) {
+	case kernel.Gaussian:
+		a, b, c := g.For(k).rates()
 		for n := range logs {
-			logs[n] = float64(g.dim)/2*math.Log(2*a/(a+b+c)) + float64(n)*math.Log(b/(a+b+c))
+			logs[n] = float64(g.Dim)/2*math.Log(2*a/(a+b+c)) + float64(n)*math.Log(b/(a+b+c))
 		}
-		return Spectrum{logs, 1}, nil
+		return byDegree(g, logs, 1, k.Powers().Reaches), nil
+	case kernel.Zonal:
+		if k.Powers().Degree() <= 1 {
+			for n, coefficient := range k.Taylor(0, g.Variance, maxDegree) {
+				logs[n] = math.Log(coefficient)
+			}
+			return byDegree(g, logs, kernel.OfCosine(k, float64(g.Dim)*g.Variance), k.Powers().Reaches), nil
+		}
 	}
-	if degree, finite := k.Degree(); !finite || degree > 1 {
-		return Spectrum{}, ErrNotGaussian
-	}
-	for n, coefficient := range k.Taylor(0, g.variance, maxDegree) {
-		logs[n] = math.Log(coefficient)
-	}
-	return Spectrum{logs, k.Diagonal(float64(g.dim) * g.variance)}, nil
+	return Spectrum{}, UnknownError("Under the Gaussian measure the eigenfunctions are known only for the linear and the Gaussian kernel: " +
+		"rotations leave the radius free, and other kernels mix it in ways that have no closed form. Judge on the sphere instead, or change the kernel.")
 }

@@ -7,6 +7,7 @@ import (
 
 	"kernelscope/core/formula"
 	"kernelscope/core/linalg"
+	"kernelscope/core/random"
 )
 
 // zonal replaces each cosine with the Legendre polynomial of the degree, scaled to unit norm. The recurrence is
@@ -15,7 +16,8 @@ func (s Sphere) zonal(degree int, cosines []float64) {
 	d := float64(s.Dim)
 	b := make([]float64, degree+1)
 	for l := 1; l <= degree; l++ {
-		if b[l] = 1 / math.Sqrt(d); l > 1 {
+		b[l] = 1 / math.Sqrt(d)
+		if l > 1 {
 			n := float64(l)
 			b[l] = math.Sqrt(n * (n + d - 3) / ((2*n + d - 2) * (2*n + d - 4)))
 		}
@@ -70,7 +72,7 @@ func scaled(f Function, scale float64) Function {
 // Random implements Space.
 func (s Sphere) Random(rng *rand.Rand, degree int) Function {
 	for {
-		if f := s.Harmonic(degree, s.Sample(rng, randomTerms), Normals(rng, 1, randomTerms).Data); f != nil {
+		if f := s.Harmonic(degree, s.Sample(rng, randomTerms), random.Normals(rng, 1, randomTerms).Data); f != nil {
 			return f
 		}
 	}
@@ -112,7 +114,7 @@ func (s Sphere) Project(p formula.Polynomial, degree int) (Function, float64) {
 }
 
 // Basis implements Space.
-func (s Sphere) Basis(dst, x linalg.Matrix, degree int) {
+func (s Sphere) Basis(dst, x linalg.Matrix, e Eigenspace) {
 	d := float64(s.Dim)
 	product := math.Sqrt(d * (d + 2))
 	contrast := make([]float64, s.Dim) // Helmert's orthonormal contrasts of the squares
@@ -121,7 +123,7 @@ func (s Sphere) Basis(dst, x linalg.Matrix, degree int) {
 	}
 	for i := range x.Rows {
 		point, out := x.Row(i), dst.Row(i)
-		switch degree {
+		switch e.Degree {
 		case 0:
 			out[0] = 1
 		case 1:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kernelscope/core/formula"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
@@ -25,9 +26,10 @@ func (p product) table(point []float64, table linalg.Matrix) (ground float64) {
 		row := table.Row(i)
 		p.levels(x, row)
 		base := row[0]
-		if ground *= base; base == 0 {
+		if base == 0 {
 			return 0
 		}
+		ground *= base
 		for level := range row {
 			row[level] /= base
 		}
@@ -53,17 +55,12 @@ func (p product) products(dst, x linalg.Matrix, indices []formula.Monomial, degr
 	}
 }
 
-// Basis implements Space.
-func (p product) Basis(dst, x linalg.Matrix, degree int) {
-	variables := make([]int, p.dim)
-	for i := range variables {
-		variables[i] = i
-	}
-	p.products(dst, x, monomials(variables, degree, p.maxLevel), degree)
+func (p product) basis(dst, x linalg.Matrix, degree int) {
+	p.products(dst, x, monomials(list.Count(p.dim), degree, p.maxLevel), degree)
 }
 
 // monomials lists those of one degree in the variables, with no exponent above maxExponent.
-func monomials(variables []int, degree, maxExponent int) (list []formula.Monomial) {
+func monomials(variables []int, degree, maxExponent int) (all []formula.Monomial) {
 	if degree == 0 {
 		return []formula.Monomial{""}
 	}
@@ -71,15 +68,14 @@ func monomials(variables []int, degree, maxExponent int) (list []formula.Monomia
 		head := formula.Of(v)
 		for exponent := 1; exponent <= min(degree, maxExponent); exponent, head = exponent+1, head+formula.Of(v) {
 			for _, tail := range monomials(variables[i+1:], degree-exponent, maxExponent) {
-				list = append(list, head+tail)
+				all = append(all, head+tail)
 			}
 		}
 	}
-	return list
+	return all
 }
 
-// Random implements Space.
-func (p product) Random(rng *rand.Rand, degree int) Function {
+func (p product) random(rng *rand.Rand, degree int) Function {
 	terms := formula.Polynomial{}
 	for range randomTerms {
 		var variables []int
@@ -138,8 +134,8 @@ func (p product) moments(top, degree int) linalg.Matrix {
 	return moments
 }
 
-// Project implements Space. A monomial's part of one degree is one coefficient of a product over coordinates.
-func (p product) Project(poly formula.Polynomial, degree int) (Function, float64) {
+// project is Space.Project. A monomial's part of one degree is one coefficient of a product over coordinates.
+func (p product) project(poly formula.Polynomial, degree int) (Function, float64) {
 	moments := p.moments(poly.Degree(), degree)
 	if moments.Cols > 2 && moments.At(0, 2) != 0 || moments.At(0, 0) < 1-1e-13 {
 		return p.projectOnBells(poly, moments, degree)
@@ -187,7 +183,7 @@ func expandLevels(terms formula.Polynomial, moments linalg.Matrix, powers []form
 	}
 }
 
-// projectOnBells is Project where the constant is no eigenfunction, so that every coordinate takes part in every term.
+// projectOnBells is project where the constant is no eigenfunction, so that every coordinate takes part in every term.
 func (p product) projectOnBells(poly formula.Polynomial, moments linalg.Matrix, degree int) (Function, float64) {
 	place := map[int]int{} // of each variable that the polynomial mentions
 	for m := range poly.Terms() {

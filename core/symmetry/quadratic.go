@@ -6,6 +6,7 @@ import (
 
 	"kernelscope/core/formula"
 	"kernelscope/core/linalg"
+	"kernelscope/core/random"
 )
 
 // A Quadratic is the function A + B.x + x'Cx.
@@ -17,7 +18,7 @@ type Quadratic struct {
 
 // RandomQuadratic draws every coefficient from the standard normal distribution (eq 45).
 func RandomQuadratic(rng *rand.Rand, dim int) Quadratic {
-	return Quadratic{rng.NormFloat64(), Normals(rng, 1, dim).Data, Normals(rng, dim, dim)}
+	return Quadratic{rng.NormFloat64(), random.Normals(rng, 1, dim).Data, random.Normals(rng, dim, dim)}
 }
 
 // SurrogateQuadratic returns the predictor of the kernel (1 + t + t^2)/3 with the given weights on the rows of x.

@@ -6,11 +6,15 @@ import (
 
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
+	"kernelscope/core/random"
 )
 
 // Sphere is the uniform measure on the unit sphere in Dim >= 2 dimensions. Its eigenfunctions are the spherical
-// harmonics, for every kernel here.
-type Sphere struct{ Dim int }
+// harmonics, for every zonal kernel.
+type Sphere struct {
+	diagonal
+	Dim int
+}
 
 // LogMultiplicity implements Measure.
 func (s Sphere) LogMultiplicity(degree int) float64 {
@@ -22,32 +26,39 @@ func (s Sphere) LogMultiplicity(degree int) float64 {
 
 // Sample implements Space.
 func (s Sphere) Sample(rng *rand.Rand, n int) linalg.Matrix {
-	x := Normals(rng, n, s.Dim)
+	x := random.Normals(rng, n, s.Dim)
 	for i := range n {
 		linalg.Scale(1/linalg.Norm(x.Row(i)), x.Row(i))
 	}
 	return x
 }
 
+// Place implements Space.
+func (Sphere) Place(x linalg.Matrix, floor float64) error { return toUnitLength(x, floor) }
+
 // Spectrum implements Measure. Integrating k against a Legendre polynomial would cancel, so each route below sums
 // positive terms, or nearly so.
 func (s Sphere) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
-	spectrum := Spectrum{LogEigenvalues: make([]float64, maxDegree+1), Trace: k.Diagonal(1)}
-	top, finite := k.Degree()
+	zonal, err := asZonal(k)
+	if err != nil {
+		return Spectrum{}, err
+	}
+	logs, powers := make([]float64, maxDegree+1), zonal.Powers()
+	bell, isGaussian := k.(kernel.Gaussian)
 	switch {
-	case finite:
-		coefficients := k.Taylor(0, 1, top)
-		for degree := range spectrum.LogEigenvalues {
-			spectrum.LogEigenvalues[degree] = s.ofPowerSeries(coefficients, degree)
+	case powers.Degree() < kernel.Endless:
+		coefficients := zonal.Taylor(0, 1, max(powers.Degree(), 0))
+		for degree := range logs {
+			logs[degree] = s.ofPowerSeries(coefficients, degree)
 		}
-	case k.Family == kernel.Gaussian:
-		for degree := range spectrum.LogEigenvalues {
-			spectrum.LogEigenvalues[degree] = s.ofGaussian(1/(k.Length*k.Length), degree)
+	case isGaussian:
+		for degree := range logs {
+			logs[degree] = s.ofGaussian(2*bell.Rate(), degree)
 		}
 	default:
-		s.byParts(k, spectrum.LogEigenvalues)
+		s.byParts(zonal, logs)
 	}
-	return spectrum, nil
+	return byDegree(s, logs, kernel.OfCosine(zonal, 1), powers.Reaches), nil
 }
 
 // ofPowerSeries sums a_n n! / (2^n m! (d/2)_(l+m)) over n = l + 2m.
@@ -79,7 +90,7 @@ func (s Sphere) ofGaussian(b float64, l int) float64 {
 
 // byParts uses Rodrigues' formula: the eigenvalue is the product of j/(d+2j-3) over j <= l, times the mean
 // coefficient of u^l in k(cos a + u sin^2 a).
-func (s Sphere) byParts(k kernel.Kernel, logEigenvalues []float64) {
+func (s Sphere) byParts(k kernel.Zonal, logEigenvalues []float64) {
 	maxDegree := len(logEigenvalues) - 1
 	sums, magnitudes, total := make([]float64, maxDegree+1), make([]float64, maxDegree+1), 0.0
 	for angle, weight := range s.angles(k, maxDegree) {
@@ -95,12 +106,8 @@ func (s Sphere) byParts(k kernel.Kernel, logEigenvalues []float64) {
 		if l > 0 {
 			logFactor += math.Log(float64(l) / float64(s.Dim+2*l-3))
 		}
-		switch {
-		case !(magnitudes[l] > 1e-290):
-			logEigenvalues[l] = math.NaN()
-		case sum <= 1e-12*magnitudes[l]:
-			logEigenvalues[l] = math.Inf(-1)
-		default:
+		logEigenvalues[l] = math.NaN()
+		if magnitudes[l] > nearUnderflow && sum > cancelled*magnitudes[l] {
 			logEigenvalues[l] = logFactor + math.Log(sum)
 		}
 	}
@@ -109,8 +116,8 @@ func (s Sphere) byParts(k kernel.Kernel, logEigenvalues []float64) {
 // angles visits a quadrature rule for the angle between two random points, with weights that lack a common factor.
 func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight float64) bool) {
 	panels := max(16, math.Ceil(math.Sqrt(float64(s.Dim+2*maxDegree))))
-	if k.IsRadial() {
-		panels = max(panels, math.Ceil(2/k.Length))
+	if radial, is := k.(kernel.Radial); is {
+		panels = max(panels, math.Ceil(2/radial.Scale()))
 	}
 	width := math.Pi / panels
 	edges := []float64{0}
@@ -131,7 +138,7 @@ func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight f
 				span := edges[i+1] - from
 				angle := from + span*node
 				weight := span * weights[j] * math.Exp(float64(s.Dim-2)*math.Log(math.Sin(angle)))
-				if weight > 1e-290 && !yield(angle, weight) {
+				if weight > nearUnderflow && !yield(angle, weight) {
 					return
 				}
 			}

@@ -11,7 +11,6 @@ import (
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
-	"kernelscope/core/solve"
 	"kernelscope/core/symmetry"
 )
 
@@ -31,14 +30,14 @@ func TestReferenceSpectra(t *testing.T) {
 			return symmetry.Sphere{Dim: c.D}, c.Kernel.For(c.D)
 		},
 		"cube_spectrum": func(c spectrumCase) (symmetry.Measure, kernel.Kernel) {
-			return symmetry.NewCube(c.D), c.Kernel.For(c.D)
+			return symmetry.Cube{Dim: c.D}, c.Kernel.For(c.D)
 		},
 		"token_spectrum": func(c spectrumCase) (symmetry.Measure, kernel.Kernel) {
-			return symmetry.Tokens{Context: c.L, Vocabulary: c.V}, kernel.Kernel{Family: kernel.Series, Coefficients: c.Coefficients}
+			return symmetry.Tokens{Context: c.L, Vocabulary: c.V}, kernel.Series{Coefficients: c.Coefficients}
 		},
 		"gaussian_spectrum": func(c spectrumCase) (symmetry.Measure, kernel.Kernel) {
-			k := kernel.Kernel{Family: kernel.Gaussian, Length: c.Length}
-			return symmetry.NewGaussian(c.D, c.Variance, k), k
+			k := kernel.Gaussian{Length: c.Length}
+			return symmetry.Gaussian{Dim: c.D, Variance: c.Variance}.For(k), k
 		},
 	} {
 		for _, c := range ref.Section[spectrumCase](t, "learnability", section) {
@@ -52,7 +51,7 @@ func TestReferenceSpectra(t *testing.T) {
 				if c.Log10[i] != nil {
 					want = *c.Log10[i]
 				}
-				c.Check(t, fmt.Sprintf("%s %v d=%d l=%d", section, c.Kernel, c.D, degree), spectrum.LogEigenvalues[degree]/math.Ln10, want)
+				c.Check(t, fmt.Sprintf("%s %v d=%d l=%d", section, c.Kernel, c.D, degree), spectrum.Of(degree).LogEigenvalue/math.Ln10, want)
 			}
 		}
 	}
@@ -66,9 +65,10 @@ func TestReferenceMultiplicities(t *testing.T) {
 		Ln    float64
 	}](t, "learnability", "multiplicity") {
 		sphere := symmetry.Sphere{Dim: c.D}
+		dimension := symmetry.Eigenspace{LogDimension: sphere.LogMultiplicity(c.L)}.Dimension()
 		c.Check(t, "ln N", sphere.LogMultiplicity(c.L), c.Ln)
-		if len(c.Exact) < 13 && strconv.Itoa(symmetry.Multiplicity(sphere, c.L)) != c.Exact {
-			t.Errorf("N(%d, %d) = %d, want %s", c.D, c.L, symmetry.Multiplicity(sphere, c.L), c.Exact)
+		if len(c.Exact) < 13 && strconv.Itoa(dimension) != c.Exact {
+			t.Errorf("N(%d, %d) = %d, want %s", c.D, c.L, dimension, c.Exact)
 		}
 	}
 	ref.Tolerance{Rtol: 1e-13}.Check(t, "past float64", symmetry.Sphere{Dim: 3072}.LogMultiplicity(200), 749.123124308223)
@@ -93,11 +93,7 @@ func TestReferenceFeatures(t *testing.T) {
 			c.CheckAll(t, "zonal", sphere.Harmonic(c.L, c.W.Unit(), c.Weights)(x), c.Phi)
 			continue
 		case "surrogate":
-			weights := linalg.FromRows(c.Y)
-			if err := solve.KernelFactor(kernel.Surrogate(), x, c.Ridge, nil).Solve(t.Context(), weights); err != nil {
-				t.Fatal(err)
-			}
-			q = symmetry.SurrogateQuadratic(x, weights.Data)
+			q = symmetry.SurrogateQuadratic(x, ref.Weights(kernel.Surrogate(), x, c.Ridge, c.Y))
 		}
 		for degree, want := range [][]float64{nil, c.Phi1, c.Phi2} {
 			phi, norm := q.Project(sphere, degree)
@@ -115,10 +111,10 @@ type space struct {
 }
 
 func spaces(dim int) map[string]space {
-	bell, linear := kernel.Kernel{Family: kernel.Gaussian, Length: 1.5}, kernel.Linear(dim)
+	bell, linear := kernel.Gaussian{Length: 1.5}, kernel.Linear(dim)
 	return map[string]space{
-		"sphere": {symmetry.Sphere{Dim: dim}, bell}, "cube": {symmetry.NewCube(dim), bell},
-		"hermite": {symmetry.NewGaussian(dim, 0.5, linear), linear}, "bells": {symmetry.NewGaussian(dim, 0.5, bell), bell},
+		"sphere": {symmetry.Sphere{Dim: dim}, bell}, "cube": {symmetry.Cube{Dim: dim}, bell},
+		"hermite": {symmetry.Gaussian{Dim: dim, Variance: 0.5}.For(linear), linear}, "bells": {symmetry.Gaussian{Dim: dim, Variance: 0.5}.For(bell), bell},
 	}
 }
 
@@ -147,16 +143,19 @@ func TestEigenfunctionsBySampling(t *testing.T) {
 		rng := rand.New(rand.NewPCG(2, 2))
 		x := s.Sample(rng, n)
 		spectrum, _ := s.Spectrum(s.kernel, 2)
-		atFirst, noise := s.kernel.Matrix(x.RowRange(0, 1), x).Data, ref.Tolerance{Rtol: 0.03, Atol: 0.008}
+		atFirst, noise := kernel.Matrix(s.kernel, x.RowRange(0, 1), x).Data, ref.Tolerance{Rtol: 0.03, Atol: 0.008}
 		for degree := 1; degree <= 2; degree++ {
 			projected, norm := s.Project(f.Polynomial, degree)
 			noise.Check(t, name+" overlap", linalg.Dot(projected(x), symmetry.Pointwise(f.At)(x))/n, norm)
 			for _, phi := range [][]float64{projected(x), s.Random(rng, degree)(x)} {
 				noise.Check(t, name+" norm", linalg.Dot(phi, phi)/n, 1)
-				noise.Check(t, name+" eigenvalue", linalg.Dot(atFirst, phi)/n, spectrum.Eigenvalue(degree)*phi[0])
+				noise.Check(t, name+" eigenvalue", linalg.Dot(atFirst, phi)/n, s.Smooth(spectrum, symmetry.Feature{Degree: degree}).Gain*phi[0])
 			}
 		}
-		u, _ := symmetry.MercerColumns(s, symmetry.Spectrum{LogEigenvalues: make([]float64, 3)}, x, 256)
+		for i := range spectrum.Spaces {
+			spectrum.Spaces[i].LogEigenvalue = 0
+		}
+		u, _ := symmetry.MercerColumns(s, spectrum, x, 256)
 		gram := linalg.Product(u.T(), u.N())
 		for i := range gram.Rows {
 			gram.Row(i)[i] -= n
@@ -183,10 +182,11 @@ func TestEstimatedOverlapCoversTheClosedForm(t *testing.T) {
 }
 
 func TestCopyingAgainstFullEnumeration(t *testing.T) {
-	for _, task := range []symmetry.Copying{
-		{Tokens: symmetry.Tokens{Context: 4, Vocabulary: 3}}, {Tokens: symmetry.Tokens{Context: 4, Vocabulary: 3}, Bag: true},
-		{Tokens: symmetry.Tokens{Context: 3, Vocabulary: 5}, Bag: true},
-	} {
+	for _, c := range []struct {
+		context, vocabulary int
+		kernel.Kernel
+	}{{4, 3, kernel.Surrogate()}, {4, 3, kernel.Polynomial{Power: 5, Gamma: 0.3, Offset: 0.7}}, {3, 4, kernel.Gaussian{Length: 1}}, {4, 3, kernel.Bag{Vocabulary: 3}}, {3, 5, kernel.Bag{Vocabulary: 5}}} {
+		task := ref.Must(symmetry.Copying{Tokens: symmetry.Tokens{Context: c.context, Vocabulary: c.vocabulary}}.Under(c.Kernel))
 		n, width := int(math.Pow(float64(task.Vocabulary), float64(task.Context))), task.Context*task.Vocabulary
 		all, phi, y, smoothed := make([][]int, n), linalg.New(n, width), linalg.New(n, width), linalg.New(n, width)
 		for i := range all {
@@ -197,13 +197,13 @@ func TestCopyingAgainstFullEnumeration(t *testing.T) {
 			task.Target(y.Row(i), all[i])
 			task.Smoothed(smoothed.Row(i), all[i])
 		}
-		k, exact := task.Kernel(all), ref.Tolerance{Atol: 1e-13}
+		k, exact := kernel.Matrix(c.Kernel, task.Points(all), task.Points(all)), ref.Tolerance{Atol: 1e-13}
 		linalg.Scale(1/float64(n), k.Data)
 		exact.CheckAll(t, "K Phi", smoothed.Data, linalg.Product(k.N(), phi.N()).Data)
 		exact.Check(t, "norm", linalg.Dot(phi.Data, phi.Data)/float64(n), 1)
 		exact.Check(t, "overlap", linalg.Dot(phi.Data, y.Data)/float64(n), task.Overlap())
-		exact.Check(t, "rayleigh", linalg.Dot(phi.Data, smoothed.Data)/float64(n), task.Rayleigh())
-		if task.Rayleigh() > task.Trace()/task.Dimension() {
+		exact.Check(t, "rayleigh", linalg.Dot(phi.Data, smoothed.Data)/float64(n), task.Gain())
+		if task.Gain() > task.Trace/task.Dimension() {
 			t.Error("the irrep bound fails")
 		}
 	}

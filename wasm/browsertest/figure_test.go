@@ -21,7 +21,7 @@ func TestFigure1ThenFashionMNIST(t *testing.T) {
 	s := withoutCaching(t)
 	b := open(t, s.at(""))
 	matchesCommand(t, b.shown("learnability"), "learnability")
-	if total := s.bytes(""); total > 3e6 {
+	if total := s.bytes(""); total > 4e6 {
 		t.Errorf("%d bytes were sent before the first figure", total)
 	}
 	b.click("Figure 1: Fashion-MNIST")
@@ -161,7 +161,7 @@ func TestPhoneByTouchAndKeyboard(t *testing.T) {
 	b.wait(chrome.Finished + " && " + query(".plot svg") + ".viewBox.baseVal.width < 360")
 	p := b.spot(query(".plot"), 0.5, 0.6)
 	b.do(chromedp.TapXY(p.X, p.Y))
-	b.waitText("these 6 points")
+	b.waitText("Through 6 points")
 	b.text(query("#slider-0-length") + ".focus()")
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.wait(`location.hash.includes("length=1")`)

@@ -59,7 +59,7 @@ func TestSingleFileByDoubleClick(t *testing.T) {
 	const link = "learnability?data=fashion-mnist&samples=1000"
 	matchesCommand(t, b.run(link), link)
 	b.click("Lessons")
-	b.waitText("Through these 5 points")
+	b.waitText("Through 5 points")
 	b.lifeOfADataset()
 }
 

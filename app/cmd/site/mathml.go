@@ -1,38 +1,49 @@
 package main
 
 import (
+	"fmt"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-var mathToken = regexp.MustCompile(`\\text\{[^}]*\}|\\[a-z]+|\d+(\.\d+)?|\S`)
+var mathToken = regexp.MustCompile(`\\text\{[^}]*\}|\\[a-zA-Z]+|\d+(\.\d+)?|\S`)
 
-// mathML converts the little of TeX that the prose uses: groups, ^, _, \frac, \sqrt, \text, \quad and names such as
-// \min. Symbols are written as themselves.
-func mathML(formula string, block bool) string {
-	p := mathParser(mathToken.FindAllString(formula, -1))
+// mathML converts the little of TeX that the prose uses: groups, ^, _, \frac, \sqrt, \text, \quad and the names of
+// functionNames. Symbols are written as themselves. Anything else is an error, so that it never reaches a reader.
+func mathML(formula string, block bool) (string, error) {
+	p := mathParser{tokens: mathToken.FindAllString(formula, -1)}
+	start := "<math>"
 	if block {
-		return `<math display="block">` + p.row() + "</math>"
+		start = `<math display="block">`
 	}
-	return "<math>" + p.row() + "</math>"
+	converted := start + p.row() + "</math>"
+	if p.unknown != "" {
+		return "", fmt.Errorf("the formula %q has %s, which the converter does not know", formula, p.unknown)
+	}
+	return converted, nil
 }
 
-// A mathParser is the tokens that are left.
-type mathParser []string
+var functionNames = []string{`\min`, `\max`, `\sin`, `\cos`, `\exp`, `\ln`}
+
+type mathParser struct {
+	tokens  []string // that are left
+	unknown string
+}
 
 func (p *mathParser) take(token string) bool {
-	if len(*p) == 0 || (*p)[0] != token {
+	if len(p.tokens) == 0 || p.tokens[0] != token {
 		return false
 	}
-	*p = (*p)[1:]
+	p.tokens = p.tokens[1:]
 	return true
 }
 
 func (p *mathParser) row() string {
 	var row strings.Builder
-	for len(*p) > 0 && !p.take("}") {
+	for len(p.tokens) > 0 && !p.take("}") {
 		base, sub, sup := p.atom(), "", ""
 		if p.take("_") {
 			sub = p.atom()
@@ -54,8 +65,12 @@ func (p *mathParser) row() string {
 }
 
 func (p *mathParser) atom() string {
-	token := (*p)[0]
-	*p = (*p)[1:]
+	if len(p.tokens) == 0 {
+		p.unknown = "an end without an operand"
+		return ""
+	}
+	token := p.tokens[0]
+	p.tokens = p.tokens[1:]
 	switch first := []rune(token)[0]; {
 	case token == "{":
 		return p.row()
@@ -65,10 +80,13 @@ func (p *mathParser) atom() string {
 		return "<msqrt>" + p.atom() + "</msqrt>"
 	case token == `\quad`:
 		return `<mspace width="1.2em"></mspace>`
-	case strings.HasPrefix(token, `\text`):
+	case strings.HasPrefix(token, `\text{`):
 		return "<mtext>" + html.EscapeString(strings.ReplaceAll(token[6:len(token)-1], " ", "\u00a0")) + "</mtext>"
-	case first == '\\':
+	case slices.Contains(functionNames, token):
 		return "<mi>" + token[1:] + "</mi>"
+	case first == '\\':
+		p.unknown = token
+		return ""
 	case unicode.IsDigit(first):
 		return "<mn>" + token + "</mn>"
 	case unicode.IsLetter(first):

@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +13,7 @@ import (
 	"github.com/yuin/goldmark"
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
 
-	"kernelscope/core/study"
+	"kernelscope/core/param"
 )
 
 var (
@@ -24,8 +26,10 @@ var (
 // "A: ..." is a question with its answer folded away.
 func render(source string) (string, error) {
 	var math []string
+	var unknown error
 	source = formulas.ReplaceAllStringFunc(source, func(formula string) string {
-		math = append(math, mathML(strings.Trim(formula, "$"), strings.HasPrefix(formula, "$$")))
+		converted, err := mathML(strings.Trim(formula, "$"), strings.HasPrefix(formula, "$$"))
+		math, unknown = append(math, converted), errors.Join(unknown, err)
 		return "⟦" + strconv.Itoa(len(math)-1) + "⟧"
 	})
 	source = question.ReplaceAllString(source, "<details><summary>$1</summary>\n\n$2\n\n</details>")
@@ -34,11 +38,11 @@ func render(source string) (string, error) {
 	return placeholder.ReplaceAllStringFunc(out.String(), func(mark string) string {
 		index, _ := strconv.Atoi(strings.Trim(mark, "⟦⟧")) // the pattern admits only digits
 		return math[index]
-	}), err
+	}), errors.Join(err, unknown)
 }
 
 // readProse renders static/prose. A lesson's file name is its place in the order, a dash, and its name.
-func readProse() (prose map[string]string, lessons []study.Option, err error) {
+func readProse() (prose map[string]string, lessons []param.Option, err error) {
 	prose = map[string]string{}
 	methods, _ := filepath.Glob("static/prose/*.md") // the patterns are valid
 	numbered, _ := filepath.Glob("static/prose/lessons/*.md")
@@ -51,10 +55,10 @@ func readProse() (prose map[string]string, lessons []study.Option, err error) {
 		if i >= len(methods) {
 			title, _, _ := strings.Cut(strings.TrimPrefix(string(source), "# "), "\n")
 			_, name, _ = strings.Cut(name, "-")
-			lessons, name = append(lessons, study.Option{Value: name, Label: title}), "lessons/"+name
+			lessons, name = append(lessons, param.Option{Value: name, Label: title}), "lessons/"+name
 		}
 		if prose[name], err = render(string(source)); err != nil {
-			return nil, nil, err
+			return nil, nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return prose, lessons, nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 func TestFormulasAndQuestions(t *testing.T) {
@@ -14,6 +14,14 @@ func TestFormulasAndQuestions(t *testing.T) {
 	const want = "<mfrac><mrow><msubsup><mi>a</mi><mn>1</mn><mn>2</mn></msubsup></mrow><mrow><msqrt><mrow><mi>b</mi></mrow></msqrt></mrow></mfrac><mo>&lt;</mo>"
 	if err != nil || !strings.Contains(got, want) || !strings.Contains(got, "<em>x</em>") || !strings.Contains(got, "<summary>Why?</summary>\n<p>Because.</p>") {
 		t.Errorf("%v: %s", err, got)
+	}
+}
+
+func TestUnknownTeXFailsTheBuild(t *testing.T) {
+	for _, source := range []string{`$\alpha$`, `$a \, b$`, `$\Sigma_i$`, `$\textbf{a}$`, `$x^$`} {
+		if got, err := render(source); err == nil {
+			t.Errorf("%s becomes %s", source, got)
+		}
 	}
 }
 
@@ -25,12 +33,12 @@ func TestEveryFigureOfTheLessonsIsValid(t *testing.T) {
 	}
 	for name, text := range prose {
 		for _, figure := range regexp.MustCompile(`language-figure">([^<]*)`).FindAllStringSubmatch(text, -1) {
-			request, _ := study.ParseLink(html.UnescapeString(figure[1]))
+			request, _ := catalogue.All.ParseLink(html.UnescapeString(figure[1]))
 			if _, err := request.Values(); err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
 			for _, control := range request.Controls {
-				if s, _ := study.Find(request.Study); s.Param(control) == nil {
+				if s, _ := catalogue.All.Find(request.Study); s.Params.Find(control) == nil {
 					t.Errorf("%s: %s has no %s", name, request.Study, control)
 				}
 			}

@@ -15,13 +15,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"kernelscope/core/disk"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 )
 
 // The Makefile sets these. datasets is the folder that it was given as DATASETS.
 var version, datasets = "dev", ""
-
-const ballastMegabytes = 384
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -29,11 +30,7 @@ func main() {
 		<-ctx.Done()
 		stop()
 	}()
-	// Untouched, a ballast takes no memory, and spares a short run the collections of a heap that only grows.
-	ballast := make([]byte, ballastMegabytes<<20)
-	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // run returns the exit status: 2 for bad input, 130 after an interrupt.
@@ -48,7 +45,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, context.Canceled):
 		return 130
 	default:
-		root.PrintErrln("kernelscope:", study.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		root.PrintErrln("kernelscope:", report.Printable(strings.Join(strings.Fields(err.Error()), " ")))
 		return 2
 	}
 }
@@ -72,16 +69,16 @@ func newRoot() *cobra.Command {
 	flags.StringVar(&o.svg, "svg", "", "write the figure to this `file`")
 	flags.IntVar(&o.figure, "figure", 1, "which figure --svg writes")
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "workers to compute with")
-	flags.IntVar(&o.memory, "memory", 1200, "`megabytes` to keep kernel tiles or a factor in")
+	flags.IntVar(&o.memory, "memory", 1200, "`megabytes` for kernel matrices and their factors")
 	root.MarkFlagsMutuallyExclusive("json", "csv")
 	cobra.EnableCommandSorting = false
-	for _, s := range study.All {
+	for _, s := range catalogue.All {
 		root.AddCommand(studyCommand(s, &o))
 	}
 	root.AddCommand(&cobra.Command{
 		Use: "open LINK", Short: "Replay a link copied from the page.", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := study.ParseLink(args[0])
+			request, err := catalogue.All.ParseLink(args[0])
 			if err != nil {
 				return err
 			}
@@ -95,7 +92,7 @@ func studyCommand(s *study.Study, o *options) *cobra.Command {
 	cmd := &cobra.Command{Use: s.Name, Short: s.About, Args: cobra.NoArgs}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	defaults, _ := study.Request{Study: s.Name}.Values() // there is nothing in it to be wrong
+	defaults, _ := s.Request().Values() // there is nothing in it to be wrong
 	for _, p := range s.Params {
 		help := p.Help
 		if allowed := p.Range(); allowed != "" {
@@ -104,19 +101,19 @@ func studyCommand(s *study.Study, o *options) *cobra.Command {
 		if p.Auto != "" {
 			help += " (default: " + p.Auto + ")"
 		}
-		if p.Kind == study.Flag {
+		if p.Kind == param.Flag {
 			flags.Bool(p.Name, false, help)
 		} else {
 			flags.String(p.Name, defaults.Text(p.Name), help)
 		}
-		if p.Kind == study.Choice {
-			values := strings.Split(strings.TrimPrefix(p.Range(), "one of "), ", ")
-			_ = cmd.RegisterFlagCompletionFunc(p.Name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+		if p.Kind == param.Choice {
+			_ = cmd.RegisterFlagCompletionFunc(p.Name, cobra.FixedCompletions(p.Values(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 		}
 	}
-	compare := flags.StringArray(study.Compare, nil, study.CompareHelp)
+	compare := flags.StringArray(param.Compare, nil, param.CompareHelp)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		request := study.Request{Study: s.Name, Given: map[string]string{}, Compare: *compare}
+		request := s.Request()
+		request.Compare = *compare
 		for _, p := range s.Params {
 			if flag := flags.Lookup(p.Name); flag.Changed {
 				request.Given[p.Name] = flag.Value.String()
@@ -127,12 +124,12 @@ func studyCommand(s *study.Study, o *options) *cobra.Command {
 	return cmd
 }
 
-func (o *options) execute(cmd *cobra.Command, request study.Request) error {
+func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 	if o.workers < 1 || o.workers > 1024 || o.memory < 16 || o.memory > 1<<20 {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
-	debug.SetMemoryLimit(int64(o.memory+ballastMegabytes+700) << 20)
+	defer runtime.KeepAlive(paceCollections(o.memory << 20))
 	session := disk.NewSession(disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}, o.workers, o.memory<<20)
 	bar := newBar(cmd.ErrOrStderr())
 	result, err := session.Run(cmd.Context(), request, study.Observer{Progress: bar.show})
@@ -141,4 +138,12 @@ func (o *options) execute(cmd *cobra.Command, request study.Request) error {
 		return err
 	}
 	return o.write(cmd.OutOrStdout(), result)
+}
+
+// paceCollections keeps garbage to a modest share of the budget. It returns a ballast, which is never touched and so
+// takes no memory, and which spares a short run the collections of a heap that only grows.
+func paceCollections(budget int) (ballast []byte) {
+	const garbagePercent, largestBallast = 30, 1280 << 20
+	debug.SetGCPercent(garbagePercent)
+	return make([]byte, min(budget, largestBallast))
 }

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"kernelscope/core/chart"
-	"kernelscope/core/study"
+	"kernelscope/core/report"
 )
 
-func (o *options) write(stdout io.Writer, result *study.Result) (err error) {
+func (o *options) write(stdout io.Writer, result *report.Result) (err error) {
 	switch table := result.Table(o.csv); {
 	case o.json:
 		_, err = stdout.Write(result.JSON())
@@ -54,7 +54,7 @@ func newBar(stderr io.Writer) bar {
 }
 
 func (b bar) show(stage string, fraction float64) {
-	b.Describe(study.Printable(stage))
+	b.Describe(report.Printable(stage))
 	_ = b.Set(min(99, max(0, int(100*fraction))))
 }
 

@@ -1,8 +1,10 @@
 package reference
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 
 	"pgregory.net/rapid"
 
@@ -10,19 +12,33 @@ import (
 	"kernelscope/core/linalg"
 )
 
-// AnyKernel draws a kernel of any family.
-func AnyKernel() *rapid.Generator[kernel.Kernel] {
+// AnyKernel draws a kernel of any family, for points of a dimension, with each setting near its default.
+func AnyKernel(dim int) *rapid.Generator[kernel.Kernel] {
 	return rapid.Custom(func(t *rapid.T) kernel.Kernel {
-		families := []kernel.Family{kernel.NTK, kernel.NNGP, kernel.Gaussian, kernel.Laplace, kernel.Matern, kernel.Polynomial, kernel.Series}
-		return kernel.Kernel{
-			Family:     rapid.SampledFrom(families).Draw(t, "family"),
-			Activation: rapid.SampledFrom([]kernel.Activation{kernel.ReLU, kernel.Erf}).Draw(t, "activation"),
-			Depth:      rapid.IntRange(1, 4).Draw(t, "depth"), InputScale: 1,
-			WeightVar: rapid.Float64Range(0.5, 3).Draw(t, "weight-var"), BiasVar: rapid.SampledFrom([]float64{0, 0.1, 1}).Draw(t, "bias-var"),
-			Length: rapid.Float64Range(0.3, 3).Draw(t, "length"), Nu: rapid.SampledFrom([]float64{0.8, 1.5}).Draw(t, "nu"),
-			Power: rapid.IntRange(1, 5).Draw(t, "power"), Gamma: 0.5, Offset: 1, Coefficients: []float64{0.2, 1, 0, 0.5},
-		}
+		family := kernel.Families[rapid.IntRange(0, len(kernel.Families)-1).Draw(t, "family")]
+		return KernelOf(t, family, kernel.Shape{Dim: dim})
 	})
+}
+
+// KernelOf draws the settings of a family near their defaults.
+func KernelOf(t *rapid.T, family *kernel.Family, shape kernel.Shape) kernel.Kernel {
+	drawn := map[*kernel.Setting]string{}
+	for _, s := range family.Settings {
+		usual, _ := strconv.ParseFloat(s.Default, 64) // unless it is a choice or a list
+		switch {
+		case s.Choices != nil:
+			drawn[s] = rapid.SampledFrom(s.Choices).Draw(t, s.Name).Value
+		case s.List:
+			drawn[s] = rapid.SampledFrom([]string{s.Default, "0.2,1,0,0.5", "0,0,1"}).Draw(t, s.Name)
+		case s.Whole:
+			drawn[s] = strconv.Itoa(rapid.IntRange(int(s.Min), int(usual)+2).Draw(t, s.Name))
+		case s.Min == 0:
+			drawn[s] = fmt.Sprint(usual * rapid.SampledFrom([]float64{0, 0.1, 1}).Draw(t, s.Name))
+		default:
+			drawn[s] = fmt.Sprint(usual * rapid.SampledFrom([]float64{0.4, 0.55, 1, 1.5}).Draw(t, s.Name))
+		}
+	}
+	return family.Build(func(s *kernel.Setting) string { return drawn[s] }, shape)
 }
 
 // SkewedPoints draws unit vectors that are far from uniform, with some rows repeated.

@@ -46,12 +46,23 @@ func (k Kernel) For(dim int) kernel.Kernel {
 	case "surrogate":
 		return kernel.Surrogate()
 	case "poly":
-		return kernel.Kernel{Family: kernel.Polynomial, Power: k.Degree, Gamma: k.Gamma, Offset: k.C}
+		return kernel.Polynomial{Power: k.Degree, Gamma: k.Gamma, Offset: k.C}
+	case "ntk", "nngp":
+		return kernel.Network{Tangent: k.Type == "ntk", Activation: kernel.Activation(k.Act), Depth: k.Depth, WeightVar: k.W2, BiasVar: k.B2, InputScale: k.Scale}
 	}
-	return kernel.Kernel{
-		Family: kernel.Family(k.Type), Activation: kernel.Activation(k.Act), Depth: k.Depth,
-		WeightVar: k.W2, BiasVar: k.B2, InputScale: k.Scale, Length: k.Length + k.Sigma, Nu: k.Nu,
+	return k.Radial()
+}
+
+// Radial returns a kernel that is one.
+func (k Kernel) Radial() kernel.Radial {
+	length := k.Length + k.Sigma
+	switch k.Type {
+	case "gaussian":
+		return kernel.Gaussian{Length: length}
+	case "laplace":
+		return kernel.Laplace{Length: length}
 	}
+	return kernel.Matern{Length: length, Nu: k.Nu}
 }
 
 // Rows is a matrix in a file.

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/linalg"
 	"kernelscope/wasm/chrome"
 )
 
@@ -89,7 +90,7 @@ func (b *bench) row(work string, ours, peer, target float64, v verdict) {
 	if !v.ok {
 		v.text, b.wrong = "WRONG: "+v.text, b.wrong+1
 	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, seconds(ours), seconds(peer), chart.Number(chart.Round(peer/ours, 2)), goal, v.text)
+	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, seconds(ours), seconds(peer), chart.Number(linalg.Significant(peer/ours, 2)), goal, v.text)
 }
 
 func median(times int, measure func(i int) float64) float64 {

@@ -22,6 +22,7 @@ import (
 	"kernelscope/core/disk"
 	"kernelscope/core/solve"
 	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
 	"kernelscope/wasm/chrome"
 )
 
@@ -100,7 +101,7 @@ func inCommand(link string) (seconds float64, r result) {
 func againstFactor(link string, got result) verdict {
 	session := disk.NewSession(disk.Library{}, runtime.NumCPU(), 1<<30)
 	session.Method = solve.AlwaysFactor
-	curve, worst := must(session.Run(context.Background(), must(study.ParseLink(link)), study.Observer{})).Table("curve"), 0.0
+	curve, worst := must(session.Run(context.Background(), must(catalogue.All.ParseLink(link)), study.Observer{})).Table("curve"), 0.0
 	for i, want := range curve.Column("cross_dataset").Numbers {
 		worst = max(worst, math.Abs(got.Tables.Curve.Cross[i]-want), math.Abs(got.Tables.Curve.OnDataset[i]-curve.Column("on_dataset").Numbers[i]))
 	}

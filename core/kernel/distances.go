@@ -1,0 +1,95 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"kernelscope/core/linalg"
+)
+
+// Distances holds points in the form that gives their squared distances to others as one matrix product.
+type Distances struct {
+	points linalg.Matrix
+	centre []float64
+	packed linalg.Packed[float64]
+}
+
+// NewDistances prepares the points, which it keeps and does not change.
+func NewDistances(points linalg.Matrix) *Distances {
+	d := &Distances{points: points, centre: make([]float64, points.Cols)}
+	for i := range points.Rows {
+		linalg.AddScaled(1/float64(points.Rows), points.Row(i), d.centre)
+	}
+	d.packed = linalg.Pack(d.lift(points, -2, 1, 0).T())
+	return d
+}
+
+// lift centres and scales each point and appends |x|^2 and 1, at the given offsets past its end.
+func (d *Distances) lift(points linalg.Matrix, scale float64, squareAt, oneAt int) linalg.Matrix {
+	dim := points.Cols
+	lifted := linalg.New(points.Rows, dim+2)
+	for i := range points.Rows {
+		row := lifted.Row(i)
+		copy(row, points.Row(i))
+		linalg.AddScaled(-1, d.centre, row)
+		row[dim+squareAt], row[dim+oneAt] = linalg.Dot(row[:dim], row), 1
+		linalg.Scale(scale, row[:dim])
+	}
+	return lifted
+}
+
+// closePair is the share of |x|^2 below which a squared distance has lost six bits or more to cancellation.
+const closePair = 1. / 64
+
+// Squared fills dst with the squared distances from rows to the points from firstCol on, a multiple of
+// linalg.PackAlign. |x|^2 + |y|^2 - 2 x.y cancels for close pairs, so those are redone from differences.
+func (d *Distances) Squared(dst, rows linalg.Matrix, firstCol int) {
+	lifted := d.lift(rows, 1, 0, 1)
+	d.packed.Mul(dst, lifted.N(), firstCol)
+	for i := range rows.Rows {
+		squares, x := dst.Row(i), rows.Row(i)
+		limit := closePair*lifted.At(i, rows.Cols) + math.SmallestNonzeroFloat64
+		if !linalg.AnyBelow(squares, limit) {
+			continue
+		}
+		for j, square := range squares {
+			if square < limit {
+				sum := 0.0
+				for c, v := range d.points.Row(firstCol + j) {
+					sum += (v - x[c]) * (v - x[c])
+				}
+				squares[j] = sum
+			}
+		}
+	}
+}
+
+// Among returns the squared distances among the points, in the lower triangle of a matrix.
+func (d *Distances) Among() linalg.Matrix {
+	const band = 128
+	squares := linalg.New(d.points.Rows, d.points.Rows)
+	for from := 0; from < squares.Rows; from += band {
+		to := min(from+band, squares.Rows)
+		d.Squared(squares.View(from, 0, to-from, to), d.points.RowRange(from, to), 0)
+	}
+	return squares
+}
+
+// SpreadOf measures a cloud of points, to three digits. The distance is the median among the first few hundred.
+func SpreadOf(points linalg.Matrix) Spread {
+	const probeRows, leastSquare = 300, 1e-6
+	meanSquare := linalg.Dot(points.Data, points.Data) / float64(points.Rows)
+	spread := Spread{Distance: 1, MeanSquare: linalg.Significant(max(meanSquare, leastSquare), 3)}
+
+	among := NewDistances(points.RowRange(0, min(points.Rows, probeRows))).Among()
+	var squares []float64
+	for i := range among.Rows {
+		squares = append(squares, among.Row(i)[:i]...)
+	}
+	squares = slices.DeleteFunc(squares, func(square float64) bool { return square == 0 })
+	if len(squares) > 0 {
+		slices.Sort(squares)
+		spread.Distance = linalg.Significant(math.Sqrt(squares[len(squares)/2]), 3)
+	}
+	return spread
+}

@@ -1,0 +1,214 @@
+package learnability
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"kernelscope/core/bound"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/symmetry"
+)
+
+// A Feature is a part of the target, or several as one, with what has been found about it.
+type Feature struct {
+	bound.Feature
+	Degree       int // Combined for several
+	OverlapError float64
+	LogDimension float64   // of its eigenspace; NaN for several
+	Predicted    []float64 // by size, if the data were drawn from the measure; no bound
+	Curves       []*Curve  // by repeat
+
+	terms []term
+}
+
+// Combined is the degree of a feature that is made of several.
+const Combined = -1
+
+// A term is one part of the target within a feature.
+type term struct {
+	Part
+	symmetry.Smoothed
+	weight float64 // of its shape in the feature's
+}
+
+// A Curve is a feature on one draw of the data, by size. NaN is a value that is not defined, or not measured yet.
+type Curve struct {
+	Numerator, Cross, OnDataset, HeldOut, Ratio []float64
+	Paper, Sharp                                []float64 // the bounds on |Cross|
+	Spread, SpreadEstimate                      []float64 // eq 36 and 35, for a combined feature
+
+	// The first prefixes at which the bounds reach the level, or NaN if none does.
+	PaperSamples, SharpSamples float64
+	// Extrapolated is where the sharp bound would reach the level if the data went on as they are.
+	Extrapolated float64
+	// Saturation is where the paper's bound would reach 1, by eq 8 with the averages over the whole draw.
+	Saturation float64
+}
+
+func newCurve(sizes int) *Curve {
+	c := &Curve{PaperSamples: math.NaN(), SharpSamples: math.NaN(), Extrapolated: math.NaN(), Saturation: math.NaN()}
+	for _, values := range []*[]float64{&c.Numerator, &c.Cross, &c.OnDataset, &c.HeldOut, &c.Ratio, &c.Paper, &c.Sharp, &c.Spread, &c.SpreadEstimate} {
+		*values = list.NaNs(sizes)
+	}
+	return c
+}
+
+// features returns one for each part of the target, or the one that combines them.
+func (e Experiment) features() ([]*Feature, error) {
+	terms := list.Map(e.Target.Parts, func(p Part) term { return term{p, e.Space.Smooth(e.Spectrum, p.Feature), 1} })
+	features := list.Map(terms, func(t term) *Feature {
+		return &Feature{
+			Feature: bound.Feature{Eigenvalue: t.Gain, Overlap: t.Overlap, Ridge: e.Ridge},
+			Degree:  t.Degree, OverlapError: t.OverlapError, LogDimension: e.Spectrum.Of(t.Degree).LogDimension, terms: []term{t},
+		}
+	})
+	if e.Combine {
+		terms = list.Filter(terms, func(t term) bool { return !math.IsNaN(t.Overlap) })
+		if terms == nil {
+			return nil, ErrNoOverlap
+		}
+		features = []*Feature{combine(terms, e.Ridge)}
+	}
+	kappas := list.Map(list.Floats(e.Sizes), bound.NewEffectiveRidge(e.Spectrum, e.Ridge).Kappa)
+	for _, f := range features {
+		f.Predicted = list.Map(kappas, f.predicted)
+	}
+	return features, nil
+}
+
+// combine follows Appendix C. A gain that is too small to compute counts as 0 beside one that is not.
+func combine(terms []term, ridge float64) *Feature {
+	if slices.ContainsFunc(terms, func(t term) bool { return t.Gain > 0 }) {
+		for i := range terms {
+			if math.IsNaN(terms[i].Gain) {
+				terms[i].Gain = 0
+			}
+		}
+	}
+	f := &Feature{Degree: Combined, LogDimension: math.NaN(), terms: terms}
+	var weights []float64
+	f.Feature, weights = bound.Combine(ridge, f.components())
+	for i, weight := range weights {
+		terms[i].weight = weight
+	}
+	return f
+}
+
+func (f *Feature) components() []bound.Component {
+	return list.Map(f.terms, func(t term) bound.Component { return bound.Component{Eigenvalue: t.Gain, Overlap: t.Overlap} })
+}
+
+// predicted is the learnability at an effective ridge. It is known only for sums of eigenfunctions.
+func (f *Feature) predicted(kappa float64) float64 {
+	sum := 0.0
+	for _, t := range f.terms {
+		share := 1.0
+		if f.Degree == Combined {
+			share = t.Overlap * t.Overlap / (f.Overlap * f.Overlap)
+		}
+		if t.Shape != nil {
+			return math.NaN()
+		}
+		sum += share * t.Gain / (t.Gain + kappa)
+	}
+	return sum
+}
+
+// IsBounded reports whether the theorem applies: it needs a ridge, the overlap and the eigenvalue.
+func (f *Feature) IsBounded() bool {
+	return f.Ridge > 0 && !math.IsNaN(f.Overlap) && !math.IsNaN(f.Eigenvalue)
+}
+
+// Mean averages one of the curves' lists, at each size over the repeats that have a value there.
+func (f *Feature) Mean(of func(*Curve) []float64) []float64 {
+	return f.acrossRepeats(of, func(values []float64) float64 { return stat.Mean(list.Known(values), nil) })
+}
+
+// Highest gives a bound that holds for every repeat.
+func (f *Feature) Highest(of func(*Curve) []float64) []float64 {
+	return f.acrossRepeats(of, slices.Max[[]float64])
+}
+
+func (f *Feature) acrossRepeats(of func(*Curve) []float64, reduce func([]float64) float64) []float64 {
+	return list.Map(list.Count(len(f.Predicted)), func(at int) float64 {
+		return reduce(list.Map(f.Curves, func(c *Curve) float64 { return of(c)[at] }))
+	})
+}
+
+// Needs are the samples that a feature needs to reach the level, averaged over the repeats. Each may be NaN.
+type Needs struct {
+	Paper, Sharp float64 // proved; NaN if the bound stays below the level on every draw
+	Measured     float64
+	Extrapolated float64 // only where Sharp is NaN
+	MeasuredUpTo int     // the largest size with a measurement, or 0
+}
+
+// Needs returns those of one of the experiment's features.
+func (e Experiment) Needs(f *Feature) Needs {
+	// A draw on which a bound stays below the level needs at least one sample more than it has.
+	least := func(of func(*Curve) float64) float64 {
+		reached := list.Known(list.Map(f.Curves, of))
+		if reached == nil {
+			return math.NaN()
+		}
+		beyond := float64(len(f.Curves)-len(reached)) * float64(e.Samples+1)
+		return math.Floor((floats.Sum(reached) + beyond) / float64(len(f.Curves)))
+	}
+	cross := f.Mean(func(c *Curve) []float64 { return c.Cross })
+	n := Needs{
+		Paper:    least(func(c *Curve) float64 { return c.PaperSamples }),
+		Sharp:    least(func(c *Curve) float64 { return c.SharpSamples }),
+		Measured: Crossing(e.Sizes, cross, e.Level), Extrapolated: math.NaN(), MeasuredUpTo: lastKnown(e.Sizes, cross),
+	}
+	if math.IsNaN(n.Sharp) {
+		n.Extrapolated = math.Round(stat.Mean(list.Map(f.Curves, func(c *Curve) float64 { return c.Extrapolated }), nil))
+	}
+	return n
+}
+
+func lastKnown(sizes []int, curve []float64) int {
+	if known := len(list.Known(curve)); known > 0 {
+		return sizes[known-1]
+	}
+	return 0
+}
+
+// OnsetLevel is the share of a feature at which learning counts as having begun.
+const OnsetLevel = 0.1
+
+// Onset returns the size at which that happens, and the ratio of learnability to the paper's bound there. Without the
+// overlap it goes by the numerator, as a share of its last value. Both are NaN if learning has not begun.
+func (e Experiment) Onset(f *Feature) (size, ratio float64) {
+	curve, level := f.Mean(func(c *Curve) []float64 { return c.Cross }), OnsetLevel
+	if math.IsNaN(f.Overlap) {
+		curve = f.Mean(func(c *Curve) []float64 { return c.Numerator })
+		level *= list.Last(curve)
+	}
+	size = Crossing(e.Sizes, curve, level)
+	if math.IsNaN(size) || level <= 0 {
+		return math.NaN(), math.NaN()
+	}
+	ratios := f.Mean(func(c *Curve) []float64 { return c.Ratio })
+	at := slices.IndexFunc(curve, func(value float64) bool { return value >= level })
+	if at == 0 {
+		return size, ratios[0]
+	}
+	along := (level - curve[at-1]) / (curve[at] - curve[at-1])
+	return size, ratios[at-1] + along*(ratios[at]-ratios[at-1])
+}
+
+// Crossing returns where a curve first reaches a level, interpolated in the logarithm of the size, or NaN.
+func Crossing(sizes []int, curve []float64, level float64) float64 {
+	at := slices.IndexFunc(curve, func(value float64) bool { return value >= level })
+	switch {
+	case at < 0:
+		return math.NaN()
+	case at == 0:
+		return float64(sizes[0])
+	}
+	low, high := float64(sizes[at-1]), float64(sizes[at])
+	return low * math.Pow(high/low, (level-curve[at-1])/(curve[at]-curve[at-1]))
+}

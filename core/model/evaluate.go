@@ -1,0 +1,153 @@
+package model
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"kernelscope/core/linalg"
+	"kernelscope/core/solve"
+	"kernelscope/core/work"
+)
+
+const (
+	mostFactoredRows  = 8000
+	mostBaselineWidth = 4000
+)
+
+// FactoredRows returns the most rows whose regression is factored. Past that it iterates, and is no process.
+func FactoredRows(pool work.Pool) int { return min(mostFactoredRows, solve.MaxFactored(pool.Budget())) }
+
+// An Evaluation is a fit on all rows, and how a fit without some rows did on those. A score is a mean squared error
+// or an accuracy, and NaN where there is none.
+type Evaluation struct {
+	Model          *Model     // nil if it would have to iterate and there is nothing to predict
+	Queried, Held  Prediction // at the problem's further rows, and at the held-out ones
+	Test           float64
+	Linear, Flat   float64 // the baselines' scores on the held-out rows
+	LeftOut        float64 // the score of leaving out each row in turn
+	LeftOutSquares float64 // its mean squared error on the outputs
+	Iterated       bool    // so there is no leave-one-out error, likelihood or variance
+	Copies         int     // rows that were merged with an earlier one
+	Features       int
+	Notes          []string
+}
+
+// A job is one fit, and what is wanted of it while its factor exists.
+type job struct {
+	Sample
+	Settings
+	Queries     linalg.Matrix
+	LeaveOneOut bool
+	Budget      int
+}
+
+type fitted struct {
+	Model      *Model
+	Prediction Prediction
+	LeftOut    linalg.Matrix
+}
+
+func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progress func(float64)) (f fitted, err error) {
+	f.Model, err = Fit(ctx, pool, j.Sample, j.Settings, method, progress)
+	if err != nil {
+		return fitted{}, err
+	}
+	if j.LeaveOneOut && f.Model.IsProcess {
+		if f.LeftOut, err = f.Model.LeaveOneOut(ctx); err != nil {
+			return fitted{}, err
+		}
+	}
+	f.Prediction, err = f.Model.Predict(ctx, j.Queries)
+	f.Model.process = nil // the factor's memory goes to the next job
+	return f, err
+}
+
+func (j job) iterates(pool work.Pool) bool { return j.Cost == 0 && j.X.Rows > FactoredRows(pool) }
+
+// runHere factors on the worker that it is called on.
+func (j job) runHere(ctx context.Context, memory *work.Memory) (fitted, error) {
+	memory.Release()
+	return j.run(ctx, work.NewLocal(1, j.Budget), solve.AlwaysFactor, nil)
+}
+
+var fitTask = work.Define("fit", func(ctx context.Context, memory *work.Memory, j job) (fitted, error) {
+	return j.runHere(ctx, memory)
+})
+
+func (s Split) job(settings Settings) (j job, place []int) {
+	j = job{Sample: Sample{X: s.X, Y: s.Y}, Settings: settings, Queries: s.Queries}
+	if settings.Cost == 0 {
+		j.Sample, place = Merge(s.X, s.Y)
+	}
+	return j, place
+}
+
+// Evaluate fits all rows, and scores the fit to the training rows of the split that HoldOut gave.
+func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, settings Settings, progress func(float64)) (Evaluation, error) {
+	whole, err := p.Whole(ctx, pool)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	wholeJob, place := whole.job(settings)
+	wholeJob.LeaveOneOut = true
+	scoredJob, _ := scored.job(settings)
+	fits, err := runAll(ctx, pool, []job{wholeJob, scoredJob}, progress)
+	if err != nil {
+		return Evaluation{}, err
+	}
+
+	truth := p.Truth(scored.QueryRows)
+	e := Evaluation{
+		Model: fits[0].Model, Queried: fits[0].Prediction, Held: fits[1].Prediction,
+		Test: p.Classes.Score(fits[1].Prediction.Means, truth), Flat: p.Classes.Score(Constant(scored.Y, len(truth)), truth),
+		Linear: math.NaN(), LeftOut: math.NaN(), LeftOutSquares: math.NaN(),
+		Iterated: wholeJob.iterates(pool), Copies: whole.X.Rows - wholeJob.X.Rows, Features: whole.X.Cols, Notes: whole.Transform.Notes,
+	}
+	if left := fits[0].LeftOut; left.Rows > 0 {
+		byRow := left.Transpose().Pick(place).Transpose()
+		miss := floats.Distance(byRow.Data, whole.Y.Data, 2)
+		e.LeftOut, e.LeftOutSquares = p.Classes.Score(byRow, p.Truth(p.Rows)), miss*miss/float64(len(byRow.Data))
+	}
+	if len(truth) > 0 && scored.X.Cols <= mostBaselineWidth {
+		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
+		if err != nil {
+			return e, err
+		}
+		e.Linear = p.Classes.Score(means, truth)
+	}
+	return e, nil
+}
+
+// runAll runs the jobs, of which the first is the largest, side by side as far as the budget allows. Those that are
+// too large to factor take turns on all the workers, and only if they have something to predict.
+func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float64)) ([]fitted, error) {
+	fits, done := make([]fitted, len(jobs)), 0.0
+	within := func(fraction float64) { progress((done + fraction) / float64(len(jobs))) }
+	if jobs[0].iterates(pool) {
+		for i, j := range jobs {
+			if j.Queries.Rows > 0 {
+				var err error
+				if fits[i], err = j.run(ctx, pool, solve.Fastest, within); err != nil {
+					return nil, err
+				}
+			}
+			done++
+		}
+		return fits, nil
+	}
+	if jobs[0].Cost == 0 {
+		pool = work.Sharing(pool, solve.FactorBytes(jobs[0].X.Rows))
+	}
+	within(0)
+	err := fitTask.Each(ctx, pool, len(jobs), func(i int) job {
+		jobs[i].Budget = work.Share(pool)
+		return jobs[i]
+	}, func(i int, f fitted) {
+		fits[i] = f
+		done++
+		within(0)
+	})
+	return fits, err
+}

@@ -1,0 +1,54 @@
+package scaling
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/linalg"
+	"kernelscope/core/work"
+)
+
+// Data is the distinct points that the repeats of a learning curve draw from. Copies would make the kernel matrix
+// singular, and put test points in the training set.
+type Data struct {
+	X         linalg.Matrix
+	Y         []float64 // classes as +1 and -1 in turn, or a number less its mean
+	Classes   int       // 0 for a number
+	Copies    int       // rows that are left out
+	Transform *dataset.Transform
+}
+
+// Prepare makes the data from some rows of a selection. A classifier also takes a number with two values as classes.
+func Prepare(ctx context.Context, pool work.Pool, s *dataset.Selection, rows []int, preparation dataset.Preparation, classifier bool) (d Data, err error) {
+	block, err := s.Block(rows)
+	if err != nil {
+		return d, err
+	}
+	var distinct []int
+	for i, first := range block.Groups() {
+		if first == i {
+			distinct = append(distinct, rows[i])
+		}
+	}
+	d.Copies, d.Y = len(rows)-len(distinct), list.Map(distinct, s.Target.At)
+	values := dataset.Distinct(s.Target, distinct)
+	switch {
+	case len(values) < 2:
+		return d, &dataset.ChoiceError{Field: "target", Message: fmt.Sprintf("the target %s has a single class or value here, so there is nothing to learn", s.Target.Name)}
+	case s.HoldsClasses(values) || classifier && len(values) == 2:
+		d.Classes = len(values)
+		d.Y = list.Map(d.Y, func(value float64) float64 { return float64(1 - 2*(slices.Index(values, value)%2)) })
+	case classifier:
+		return d, &dataset.ChoiceError{Field: "learner", Message: fmt.Sprintf("the learner svm needs classes, and %s is a number with %d values", s.Target.Name, len(values))}
+	default:
+		floats.AddConst(-stat.Mean(d.Y, nil), d.Y)
+	}
+	d.Transform, d.X, err = preparation.Coordinates(ctx, pool, s, distinct)
+	return d, err
+}

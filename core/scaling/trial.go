@@ -1,0 +1,104 @@
+package scaling
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"kernelscope/core/internal/list"
+	"kernelscope/core/linalg"
+	"kernelscope/core/solve"
+	"kernelscope/core/svm"
+	"kernelscope/core/work"
+)
+
+// A Trial is one repeat: its error at as many of the sizes as could be solved, and why not at the rest.
+type Trial struct {
+	Errors, Neighbours linalg.Vector
+	Failure            *work.Failure // a solve.Refusal or an svm.Error
+}
+
+// ended records a failure that leaves the smaller sizes valid, and passes on any other.
+func (t Trial) ended(err error) (Trial, error) {
+	_, refused := errors.AsType[*solve.Refusal](err)
+	_, untrained := errors.AsType[svm.Error](err)
+	if refused || untrained {
+		t.Failure = work.Pack(err)
+		return t, nil
+	}
+	return t, err
+}
+
+// A Watcher is shown the curve of the repeats that are done, whenever there is one more.
+type Watcher func(Curve)
+
+// runTrials spreads the repeats over the workers. The curve's own order of repeats does not depend on them.
+func runTrials[In any](ctx context.Context, pool work.Pool, task work.Task[In, Trial], repeats int, input func(repeat int) In, summarise func([]Trial) Curve, watch Watcher) (Curve, error) {
+	trials := make([]*Trial, repeats)
+	var curve Curve
+	err := task.Each(ctx, pool, repeats, input, func(repeat int, t Trial) {
+		trials[repeat] = &t
+		done := list.Filter(trials, func(t *Trial) bool { return t != nil })
+		curve = summarise(list.Map(done, func(t *Trial) Trial { return *t }))
+		watch(curve)
+	})
+	return curve, err
+}
+
+// A Curve is the trials' mean error, with its power law if it has one.
+type Curve struct {
+	Sizes   []int
+	Repeats int
+	Errors  []float64 // NaN where some trial has none, or where it is lost in rounding
+	Lost    bool      // some error is lost in rounding
+	Failure error     // why the last sizes have no error
+
+	Law    PowerLaw
+	Fitted bool
+
+	Neighbours []float64 // the mean distance to the nearest one, if that was measured
+}
+
+// Summarise averages the trials. A mean above 0 but not above floor is rounding.
+func Summarise(sizes []int, trials []Trial, floor float64) Curve {
+	c := Curve{Sizes: sizes, Repeats: len(trials), Errors: list.NaNs(len(sizes))}
+	solved := len(sizes)
+	for _, t := range trials {
+		if len(t.Errors) < solved {
+			solved, c.Failure = len(t.Errors), t.Failure.Err()
+		}
+	}
+	curves := list.Map(trials, func(t Trial) []float64 { return t.Errors[:solved] })
+	for i, mean := range Mean(curves, -1) {
+		c.Errors[i] = mean
+		if mean != 0 && mean <= floor {
+			c.Errors[i], c.Lost = math.NaN(), true
+		}
+	}
+	c.Law, c.Fitted = FitPowerLaw(sizes[:solved], curves, floor)
+	c.Neighbours = Mean(list.Map(trials, func(t Trial) []float64 { return t.Neighbours }), -1)
+	return c
+}
+
+// sampled summarises trials whose errors come from random points.
+func sampled(sizes []int) func([]Trial) Curve {
+	return func(trials []Trial) Curve { return Summarise(sizes, trials, ErrorFloor) }
+}
+
+// Reaches returns the size from which the measured error stays at or below a goal, interpolated along a power law
+// between two sizes, or NaN if it does not.
+func (c Curve) Reaches(goal float64) float64 {
+	solved := len(list.Known(c.Errors))
+	at := solved
+	for at > 0 && c.Errors[at-1] <= goal {
+		at--
+	}
+	switch {
+	case at == solved:
+		return math.NaN()
+	case at == 0 || c.Errors[at] == 0:
+		return float64(c.Sizes[at])
+	}
+	along := math.Log(c.Errors[at-1]/goal) / math.Log(c.Errors[at-1]/c.Errors[at])
+	return float64(c.Sizes[at-1]) * math.Pow(float64(c.Sizes[at])/float64(c.Sizes[at-1]), along)
+}

@@ -1,0 +1,63 @@
+package curves
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study/input"
+)
+
+var (
+	goal = param.NewNumber(param.Spec{
+		Name: "goal", Label: "Error to reach", Group: input.TargetGroup, Min: 1e-300, Max: 1e300, Slider: [2]float64{0.001, 1}, Log: true, Auto: "none",
+		Help: "A test error to reach, in the figure's unit: the mean squared error, or for the learner svm the share misclassified.",
+	})
+	goalTerm = report.Term{Label: "Samples for the goal", Help: "Measured if the curve reaches the goal, and otherwise extrapolated along its power law."}
+)
+
+// Past this many samples an extrapolation says nothing.
+const farthestSamples = 1e30
+
+// answerGoal lets the samples for a goal be the answer.
+func answerGoal(r *report.Result, c curveReport, goal float64) {
+	what := "a " + strings.ToLower(c.errorName) + " of " + report.Exact(goal).String()
+	needed := report.Crossing(c.Reaches(goal), c.Sizes[0], report.Samples)
+	low, high := math.NaN(), math.NaN()
+	switch {
+	case needed.IsKnown():
+		r.Say("%s is already reached, with %s.", report.Capital(what), needed)
+	case c.isPowerLaw():
+		var estimate float64
+		low, estimate, high = c.Law.SamplesFor(goal)
+		last := float64(list.Last(c.Law.Sizes)) // the measurements have not reached the goal there
+		low, estimate, high = max(low, last), max(estimate, last), max(high, last)
+		if estimate > farthestSamples {
+			low, high = math.NaN(), math.NaN()
+			r.Say("%s lies too far below this curve to extrapolate to.", report.Capital(what))
+			break
+		}
+		needed = report.Extrapolated(estimate, report.Samples)
+		r.Say("By extrapolation, %s takes %s.", what, needed)
+		r.Add("%s, if the power law with β = %s holds that far.", sayRange(low, high), c.beta())
+		r.Add("It is measured only up to %s.", report.Samples.Count(int(last)))
+		r.Figures[0].Add("", "extrapolation", 0, chart.Dotted, []float64{last, estimate}, []float64{c.Law.At(last), goal})
+	}
+	r.Headlines = slices.Insert(r.Headlines, 0, report.Headline{Topic: "Samples for " + what, Claim: needed})
+	r.Summary.Extend(goalTerm.Claim(needed))
+	r.Set("goal_samples", needed.Value)
+	r.Set("goal_samples_low", low)
+	r.Set("goal_samples_high", high)
+}
+
+func sayRange(low, high float64) string {
+	from := report.Extrapolated(low, report.Samples).Number()
+	if high > farthestSamples {
+		return "From " + from + " up, with no upper limit"
+	}
+	return "Between " + from + " and " + report.Extrapolated(high, report.Samples).Number()
+}

@@ -1,0 +1,163 @@
+package curves
+
+import (
+	"context"
+	"math"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/scaling"
+	"kernelscope/core/study"
+	"kernelscope/core/study/input"
+)
+
+const (
+	usualPool, usualTests = 5000, 1000
+	fourLearners          = "compare=kernel=laplace&compare=kernel=gaussian&compare=kernel=laplace,learner=svm&compare=kernel=gaussian,learner=svm"
+)
+
+var (
+	poolSize = input.Samples.Automatic("5,000, or all rows if fewer", input.Data).With(func(s *param.Spec) {
+		s.Label, s.Min, s.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
+	})
+	suitedLength = length.Automatic("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", input.Coordinates, learners.Choice)
+)
+
+// LearningCurve is the error on a dataset.
+var LearningCurve = &study.Study{
+	Name: "learning-curve", Title: "Real data", Run: runLearningCurve,
+	About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
+	Params: param.Join(
+		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams,
+		sizes.With(func(s *param.Spec) { s.Auto = "128, 256, 512 and 1,024, or less for a small pool" }),
+		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
+		input.Learner, learners.SuitedParams(input.Coordinates).Replace(suitedLength),
+		input.Ridge.ByDefault(0).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
+		input.Target, input.Noise.ByDefault(0), goal),
+	Presets: []study.Preset{
+		{Title: "Fashion-MNIST"},
+		{Title: "Samples for a goal", Query: "goal=0.05"},
+		{Title: "Four learners, one exponent", Query: fourLearners},
+		{Title: "MNIST", Query: "data=mnist&stand-in=true"},
+		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true"},
+		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
+	},
+}
+
+func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error) {
+	data, title, err := loadPool(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	d := scaling.OnData{X: data.X, Y: data.Y, Repeats: input.Repeats.Of(r), Seed: input.SeedOf(r)}
+	d.Tests = tests.OrElse(r, min(usualTests, max(1, d.X.Rows/5)))
+	room := d.X.Rows - d.Tests
+	if room < 2 {
+		return nil, tests.Blame("the pool’s %s, without copies, are too few for test-points %d and a training set", report.Rows.Count(d.X.Rows), d.Tests)
+	}
+	d.Sizes = halvings(r, min(usualSize, room))
+	n := list.Last(d.Sizes)
+	if n > room {
+		return nil, sizes.Blame("sizes goes up to %d, and the pool has only %d rows besides those to test on; raise samples or lower sizes", n, room)
+	}
+	learners.Suit(r, input.SpreadOf(d.X, learners.Chosen(r).Reach))
+	if d.Kernel, err = learners.Build(r, kernel.Shape{Dim: d.X.Cols}); err != nil {
+		return nil, err
+	}
+	d.Ridge = input.Ridge.Of(r)
+	if input.UsesSVM.Holds(r) {
+		d.Cost = costOf(r)
+	}
+	if err := r.Expect(float64(d.Repeats*n) * (float64(n*n)/3 + float64((n+2*d.Tests)*d.X.Cols))); err != nil {
+		return nil, err
+	}
+	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, title, d.X.Cols) }
+	curve, err := d.Run(ctx, r.Session.Pool, watch(r, word))
+	if err != nil {
+		return nil, err
+	}
+	return word(curve), nil
+}
+
+// loadPool returns the points that repeats draw from, and a title that names the task.
+func loadPool(ctx context.Context, r *study.Run) (data scaling.Data, title string, err error) {
+	t, target, err := input.Supervised(ctx, r, usualPool)
+	if err != nil {
+		return data, "", err
+	}
+	s, err := dataset.Select(t, input.Choice(r, target))
+	if err != nil {
+		return data, "", err
+	}
+	poolSize.Resolve(r, min(poolSize.OrElse(r, usualPool), len(s.Rows)))
+	rows := input.Order(r).Of(s.Rows, "shuffle", 0)[:poolSize.Of(r)]
+	r.Stage("Preparing the data")
+	data, err = scaling.Prepare(ctx, r.Session.Pool, s, rows, input.Preparation(r, s), input.UsesSVM.Holds(r))
+	if err != nil {
+		return data, "", err
+	}
+	r.Caveats(s.Notes...)
+	r.Caveats(data.Transform.Notes...)
+	if data.Copies > 0 {
+		r.Caveat("Left out for repeating the features of another: %s. Copies would make the kernel matrix singular, and put test points in the training set.", report.Rows.Count(data.Copies))
+	}
+	task := t.Name
+	switch {
+	case data.Classes > 2:
+		task += ": even against odd classes"
+		r.Caveat("The %d classes are labelled +1 and −1 in turn: even against odd.", data.Classes)
+	case input.IsGenerated.Holds(r):
+		task += ": " + input.Target.Of(r)
+	case t.Image.Pixels() == 0:
+		task += ": " + s.Target.Name
+	}
+	return data, input.Title(r, task, data.X.Cols), nil
+}
+
+// published holds the exponents that Spigler, Paccolat, Geiger and Wyart report, on larger training sets.
+var published = map[string]float64{"mnist": 0.4, "cifar10": 0.1}
+
+var (
+	dimensionTerm           = report.Term{Label: "Effective dimension", Help: "The d for which the distance to the nearest neighbour falls as n^(−1/d). Large dimensions read low."}
+	effectiveSmoothnessTerm = report.Term{Label: "Effective smoothness", Help: "β × effective dimension ÷ 2: the smoothness of a Gaussian field that would be learned this fast."}
+	publishedTerm           = report.Term{Label: "β, published", Help: "The exponent that Spigler, Paccolat, Geiger and Wyart report on the whole dataset."}
+)
+
+func wordLearningCurve(v param.Reader, curve scaling.Curve, title string, coordinates int) *report.Result {
+	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain), onlyIfStraight: true}
+	if input.UsesSVM.Holds(v) {
+		c.errorName = misclassified
+	}
+	dimension := report.Measured(scaling.EffectiveDimension(c.Sizes, c.Neighbours), report.Plain)
+	smoothness := report.Measured(scaling.EffectiveSmoothness(c.beta().Value, dimension.Value), report.Plain)
+
+	r := c.result()
+	r.Set("effective_dimension", dimension.Value)
+	r.Set("smoothness", smoothness.Value)
+	r.Summary.Extend(dimensionTerm.Claim(dimension), effectiveSmoothnessTerm.Claim(smoothness))
+	if beta, known := published[input.Data.Of(v)]; known {
+		r.Summary.Extend(publishedTerm.Text("about " + chart.Number(beta)))
+	}
+	if c.isPowerLaw() {
+		r.Add("Twice the samples leave %.0f%% of the error.", 100*math.Pow(2, -c.Law.Beta))
+	}
+	if dimension.IsKnown() {
+		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
+	} else {
+		r.Note("The neighbour distances do not fall along these sizes, so there is no effective dimension.")
+	}
+
+	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("neighbor_distance", c.Neighbours))
+	figure := chart.Figure{X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
+	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Neighbours)
+	figure.Add("", "", 0, chart.Thin, list.Floats(c.Sizes), c.Neighbours)
+	r.Figures = append(r.Figures, figure)
+	if goal.HasValue(v) {
+		answerGoal(r, c, goal.Of(v))
+	}
+	return r
+}

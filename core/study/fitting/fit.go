@@ -1,0 +1,196 @@
+// Package fitting holds the studies of a user's own table: what was read, and what a tuned model predicts.
+package fitting
+
+import (
+	"context"
+	"errors"
+
+	"kernelscope/core/dataset"
+	"kernelscope/core/kernel"
+	"kernelscope/core/model"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study"
+	"kernelscope/core/study/input"
+	"kernelscope/core/svm"
+	"kernelscope/core/table"
+)
+
+const (
+	autoTask, regression, classification = "auto", "regression", "classification"
+
+	usualGeneratedRows = 500
+	mostSVMRows        = 30000
+)
+
+var (
+	kernels = input.AnyKernel.ByDefault(kernel.Gaussian{})
+	// tunedFrom are the parameters whose change calls for tuning again.
+	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.Target)
+	length    = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom)
+
+	rows = input.Samples.Automatic("all rows; 500 of generated data", input.Data, input.SelectParams, input.Target).With(func(s *param.Spec) {
+		s.Label, s.Min, s.Help = "Rows", 2, "How many rows to use, at most the rows there are."
+	})
+	predict = param.NewData(param.Spec{
+		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}},
+		Help: "A second file to predict for. Its columns are matched by name.",
+	}).Needing(input.Data)
+	predictChecksum = input.Checksum.Needing(predict).With(func(s *param.Spec) {
+		s.Name, s.Identifies, s.Applies = "predict-checksum", predict.Name, []param.Condition{predict.IsNot("")}
+	})
+	task = param.NewChoice(param.Spec{
+		Name: "task", Label: "Task", Group: input.TargetGroup, Default: autoTask, Follows: param.NamesOf(input.Target, input.Data, input.Learner),
+		Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are fitted one against the rest.",
+		Choices: []param.Option{{Value: autoTask, Label: "Automatic"}, {Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
+	})
+)
+
+// Fit is a tuned model of a table.
+var Fit = &study.Study{
+	Name: "fit", Title: "Fit", Run: runFit,
+	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
+	Params: param.Join(
+		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, predict, predictChecksum,
+		input.Learner, kernels.SuitedParams(tunedFrom).Replace(length),
+		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
+		input.Target, input.Noise, task),
+	Presets: []study.Preset{
+		{Title: "A formula with noise"},
+		{Title: "T-shirt or trouser", Query: "data=fashion-mnist&samples=2000&pca=20"},
+		{Title: "Ten classes, by SVM", Query: "data=fashion-mnist-10&samples=2000&pca=30&learner=svm"},
+		{Title: "Three kernels", Query: "compare=kernel=gaussian&compare=kernel=laplace&compare=kernel=ntk"},
+	},
+}
+
+func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
+	problem, err := poseProblem(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	r.Stage("Preparing the data")
+	scored, err := problem.HoldOut(ctx, r.Session.Pool)
+	if err != nil {
+		return nil, blameSetting(err)
+	}
+	n := float64(len(problem.Rows))
+	if err := r.Expect(min(2*n*n*n, 4000*n*n) + 2*n*n*float64(scored.X.Cols)); err != nil {
+		return nil, err
+	}
+	settings, err := tune(ctx, r, problem, scored)
+	if err != nil {
+		return nil, blameSetting(err)
+	}
+	evaluation, err := problem.Evaluate(ctx, r.Session.Pool, scored, settings, r.Stage("Fitting"))
+	if err != nil {
+		return nil, blameSetting(err)
+	}
+	r.Caveats(scored.Transform.Notes...)
+	r.Caveats(evaluation.Notes...)
+	if evaluation.Iterated {
+		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Session.Pool)))
+	}
+	return fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows}.result(), nil
+}
+
+// blameSetting names the parameter that cures a failure of the fit.
+func blameSetting(err error) error {
+	switch {
+	case errors.Is(err, model.ErrTooLarge):
+		return input.Data.Blame("%s", err)
+	case errors.Is(err, model.ErrOverflow):
+		return kernels.Choice.Blame("%s; lower its power, depth or weight variance", err)
+	case errors.Is(err, svm.ErrNoSeparator):
+		return input.Cost.Blame("%s; use a lower cost", err)
+	}
+	return input.BlameRidge(err)
+}
+
+// poseProblem settles the rows, the features and the task.
+func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error) {
+	t, target, err := input.Supervised(ctx, r, usualGeneratedRows)
+	if err != nil {
+		return p, err
+	}
+	var other *table.Table
+	if predict.HasValue(r) {
+		second, err := input.File{Name: predict, Checksum: predictChecksum}.Load(ctx, r, table.Options{})
+		if err != nil {
+			return p, err
+		}
+		t, other = table.Align(t, second.Table)
+	}
+	if p.Selection, err = dataset.Select(t, input.Choice(r, target)); err != nil {
+		return p, err
+	}
+	r.Caveats(p.Selection.Notes...)
+	if other != nil {
+		if p.Query, err = p.Selection.Match(other); err != nil {
+			return p, err
+		}
+		r.Caveats(p.Query.Notes...)
+	}
+	available := len(p.Selection.Rows)
+	n := min(rows.OrElse(r, available), available)
+	if n > input.MaxSamples || n > mostSVMRows && input.UsesSVM.Holds(r) {
+		return p, rows.Blame("%d rows are past the limit of %d, or %d for the learner svm; set samples to use fewer", n, input.MaxSamples, mostSVMRows)
+	}
+	rows.Resolve(r, n)
+	p.Order, p.Preparation = input.Order(r), input.Preparation(r, p.Selection)
+	p.Rows = p.Order.Of(p.Selection.Rows, "shuffle", 0)[:n]
+	p.Classes, err = classesOf(r, p)
+	return p, err
+}
+
+// classesOf resolves the task.
+func classesOf(v param.Reader, p model.Problem) (model.Classes, error) {
+	column, usesSVM := p.Selection.Target, input.UsesSVM.Holds(v)
+	values := dataset.Distinct(column, p.Rows)
+	if task.Of(v) == autoTask {
+		task.Resolve(v, regression)
+		if usesSVM || p.Selection.HoldsClasses(values) {
+			task.Resolve(v, classification)
+		}
+	}
+	switch regresses := task.Of(v) == regression; {
+	case regresses && (usesSVM || column.Levels != nil):
+		return nil, task.Blame("task regression needs a numeric target and the learner ridge")
+	case regresses:
+		return nil, nil
+	case len(values) < 2:
+		return nil, input.Target.Blame("the target %s has a single class here, so there is nothing to tell apart", column.Name)
+	case len(values) > dataset.MaxClasses:
+		return nil, input.Target.Blame("the target %s has %d distinct values, and the limit is %d classes", column.Name, len(values), dataset.MaxClasses)
+	}
+	return values, nil
+}
+
+// tune settles what was not given, from the training rows alone. With raw nothing is tuned, and all that is 1.
+func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model.Split) (settings model.Settings, err error) {
+	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
+	search := model.Search{
+		Length: !raw && !length.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
+		Progress: r.Stage("Tuning"),
+	}
+	spread := input.SpreadOf(scored.X, 1)
+	if raw {
+		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }
+	}
+	kernels.Suit(r, spread)
+	settings = model.Settings{Ridge: input.Ridge.OrElse(r, 1), Intercept: !raw}
+	if usesSVM {
+		settings.Cost = input.Cost.OrElse(r, 1)
+	}
+	if settings.Kernel, err = kernels.Build(r, kernel.Shape{Dim: scored.X.Cols}); err != nil {
+		return settings, err
+	}
+	if settings, err = problem.Tune(ctx, r.Session.Pool, scored, settings, search); err != nil {
+		return settings, err
+	}
+	if radial, is := settings.Kernel.(kernel.Radial); is {
+		length.Resolve(r, radial.Scale())
+	}
+	input.Ridge.Resolve(r, settings.Ridge)
+	input.Cost.Resolve(r, settings.Cost)
+	return settings, nil
+}

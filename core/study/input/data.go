@@ -1,0 +1,132 @@
+package input
+
+import (
+	"maps"
+	"slices"
+
+	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/param"
+	"kernelscope/core/random"
+	"kernelscope/core/study"
+)
+
+// The names of the data that needs no file.
+const (
+	NoData        = "none"
+	TwoGarments   = "fashion-mnist"
+	TenGarments   = "fashion-mnist-10"
+	GaussianData  = "gaussian"
+	standInTitle  = "Fashion-MNIST"
+	usualImagePCA = 14
+)
+
+var (
+	generators    = list.Filter(Measures, func(m *MeasureKind) bool { return m.AsData != "" })
+	generatedData = list.Map(generators, func(m *MeasureKind) param.Option { return param.Option{Value: m.Name, Label: m.AsData} })
+	// BundledData lists the tables that come with the product.
+	BundledData  = []param.Option{{Value: TwoGarments, Label: standInTitle}, {Value: TenGarments, Label: "Fashion, 10 classes"}}
+	bundledTitle = map[string]string{TwoGarments: "Fashion-MNIST: T-shirts and trousers", TenGarments: standInTitle}
+	optionalData = list.Map(slices.Sorted(maps.Keys(study.Optional)), func(name string) param.Option {
+		return param.Option{Value: name, Label: study.Optional[name].Title}
+	})
+)
+
+func optionValues(options []param.Option) []string { return param.Spec{Choices: options}.Values() }
+
+// Data names the dataset, and the conditions tell its kinds apart.
+var (
+	Data = param.NewData(param.Spec{
+		Name: "data", Label: "Source", Group: DataGroup, Default: Sphere.Name, Choices: slices.Concat(generatedData, BundledData), Unlisted: optionalData,
+		Help: "Where the inputs come from: drawn at random, bundled, or your own file, folder or comma-separated files.",
+	})
+	IsGenerated = Data.Is(optionValues(generatedData)...)
+	IsTable     = IsGenerated.Or(Data.Is(NoData, "")).Not("data is a table or images")
+	isFile      = IsGenerated.Or(Data.Is(NoData, "", TwoGarments, TenGarments)).Not("data is a file of your own")
+
+	// GeneratedDim is Dim for a study that also takes tables.
+	GeneratedDim = Dim.When(IsGenerated).With(func(s *param.Spec) {
+		s.Instead = func(param.Values) string { return "For a dataset, pca sets the dimension" }
+	})
+	StandIn = param.NewFlag(param.Spec{
+		Name: "stand-in", Group: DataGroup, Help: "If mnist or cifar10 is not at hand, run on Fashion-MNIST and say so.",
+	}).When(Data.Is(optionValues(optionalData)...))
+)
+
+// ofTable declares a parameter of any table.
+func ofTable(name, label, help string) param.Spec {
+	return param.Spec{Name: name, Label: label, Help: help, Group: DataGroup, Applies: []param.Condition{IsTable}, More: true}
+}
+
+// ofFile declares a parameter that belongs to one file. If it has choices, the file's content settles it by default.
+func ofFile(name, label, help string, choices ...string) param.Spec {
+	s := ofTable(name, label, help)
+	s.Applies, s.Needs = []param.Condition{isFile}, param.NamesOf(Data)
+	for _, choice := range choices {
+		s.Choices, s.Auto = append(s.Choices, param.Option{Value: choice, Label: choice}), "from the content"
+	}
+	return s
+}
+
+// How a file is read, which part of a table is used, and how that becomes points.
+var (
+	Checksum = param.NewText(ofFile("checksum", "", "Identifies your file by content, so that a link finds it under any name and never runs on another.")).
+			With(func(s *param.Spec) { s.Identifies = Data.Name })
+	separator = param.NewChoice(ofFile("separator", "Separator", "What separates the columns of a text file.", "comma", "semicolon", "tab", "space", "bar"))
+	decimal   = param.NewChoice(ofFile("decimal", "Decimal mark", "The decimal mark of a text file.", "point", "comma"))
+	header    = param.NewChoice(ofFile("header", "Header row", "Whether the first row names the columns.", "yes", "no"))
+	part      = param.NewText(ofFile("part", "Sheet or part", "The sheet of a workbook, or a word in the names of the files or arrays to read, such as test."))
+
+	Classes = param.NewNames(ofTable("classes", "Classes", "Keep only the rows of these classes.")).Needing(Data)
+	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features."))
+	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out."))
+
+	Raw = param.NewFlag(ofTable("raw", "As it stands", "Use every column as it is: no identifier is dropped, and nothing is standardised or tuned."))
+	pca = param.NewInteger(param.Spec{
+		Name: "pca", Label: "PCA dimension", Group: DataGroup, Default: "0", Min: 0, Max: dataset.MaxComponents, Slider: [2]float64{2, 40},
+		Help: "Keep this many principal components; 0 keeps the features as they are.",
+	}).When(IsTable).Needing(Data)
+	whiten = param.NewFlag(ofTable("whiten", "Whiten", "Give every principal component the same variance, which makes the data more like the sphere.")).
+		With(func(s *param.Spec) { s.More = false })
+	noCenter  = param.NewFlag(ofTable("no-center", "Do not centre", "Do not subtract the mean before scaling or PCA."))
+	NoShuffle = param.NewFlag(ofTable("no-shuffle", "Keep row order", "Take the rows in the file's order."))
+
+	ReadParams   = param.Join(Checksum, separator, decimal, header, part)
+	SelectParams = param.Join(Classes, columns, ignore)
+	TableParams  = param.Join(SelectParams, Raw, pca, whiten, noCenter, NoShuffle, ReadParams)
+	// UnitTableParams are those of the studies that scale rows onto the sphere.
+	UnitTableParams = TableParams.Replace(pca.Automatic("14 for images, otherwise 0", Raw))
+	// Coordinates are the parameters that settle where the prepared points lie.
+	Coordinates = param.Join(Data, Dim, SelectParams, Raw, pca, whiten)
+)
+
+// Choice returns the part of a table that is asked for.
+func Choice(v param.Reader, target string) dataset.Choice {
+	return dataset.Choice{Target: target, Columns: columns.Of(v), Ignore: ignore.Of(v), Classes: Classes.Of(v), Raw: Raw.Of(v)}
+}
+
+// Preparation resolves pca for a selection.
+func Preparation(v param.Reader, s *dataset.Selection) dataset.Preparation {
+	if !IsTable.Holds(v) {
+		return dataset.Preparation{}
+	}
+	p := dataset.Preparation{Standardise: !Raw.Of(v), Whiten: whiten.Of(v), NoCenter: noCenter.Of(v)}
+	usual := 0
+	if s.Table.Image.Pixels() > 0 && p.Standardise {
+		usual = min(usualImagePCA, len(s.Features))
+	}
+	p.Components = pca.OrElse(v, usual)
+	if p.Whiten && p.Components == 0 { // whitening is along the principal components
+		p.Components = min(len(s.Features), dataset.MaxComponents)
+		pca.Resolve(v, p.Components)
+	}
+	return p
+}
+
+// BlamePCA reports that the points have too many coordinates.
+func BlamePCA(format string, args ...any) error { return pca.Blame(format, args...) }
+
+// Order returns the order in which rows are taken.
+func Order(v param.Reader) random.Order {
+	return random.Order{Seed: SeedOf(v), AsGiven: NoShuffle.Of(v)}
+}

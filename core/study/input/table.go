@@ -1,0 +1,165 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"kernelscope/core/dataset"
+	"kernelscope/core/formula"
+	"kernelscope/core/linalg"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study"
+	"kernelscope/core/symmetry"
+	"kernelscope/core/table"
+)
+
+// A File is a parameter that names a dataset, with the one that holds its checksum.
+type File struct{ Name, Checksum param.Handle[string] }
+
+// MainFile is the data that a study trains on.
+var MainFile = File{Data, Checksum}
+
+// Find locates the dataset, and records its checksum.
+func (f File) Find(ctx context.Context, r *study.Run) (study.Source, error) {
+	name, wanted := f.Name.Of(r), f.Checksum.Of(r)
+	source, err := r.Session.Library.Find(ctx, name, wanted)
+	missing, isMissing := errors.AsType[*study.MissingError](err)
+	switch {
+	case isMissing && StandIn.Of(r):
+		absent := study.Optional[name]
+		f.Name.Resolve(r, TwoGarments)
+		r.StandIn(absent.Title)
+		r.Caveat("%s is not ours to redistribute, so %s stands in. To use it, add %s as a dataset named %s.", absent.Title, standInTitle, absent.Files, name)
+		source, err = r.Session.Library.Find(ctx, TwoGarments, "")
+		source.Title = standInTitle + ", in place of " + absent.Title
+		return source, err
+	case isMissing:
+		return source, &study.MissingError{Param: f.Name.Name, Name: name, Checksum: wanted, Reason: missing.Reason}
+	case err != nil:
+		return source, f.Blame(ctx, err)
+	case wanted != "" && source.Checksum != "" && source.Checksum != wanted:
+		return source, f.Name.Blame("%s is not the file that this was made from: its checksum is %s, not %s. Leave %s out to use it anyway", name, source.Checksum, wanted, f.Checksum.Name)
+	}
+	f.Checksum.Resolve(r, source.Checksum)
+	source.Title = cmp.Or(bundledTitle[name], study.Optional[name].Title, source.Title)
+	return source, nil
+}
+
+// Blame reports that the file cannot be read, unless that is because the run was stopped.
+func (f File) Blame(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return f.Name.Blame("%s", err)
+}
+
+// A Table is a dataset that has been read.
+type Table struct {
+	*table.Table
+	key tableKey
+}
+
+// A tableKey identifies a table's content. A file without a checksum is one that the site holds, under its whole name.
+type tableKey struct {
+	name, checksum, title string
+	options               table.Options
+}
+
+var marks = map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "bar": '|', "point": '.'}
+
+// Load reads the main file as its parameters say.
+func Load(ctx context.Context, r *study.Run) (Table, error) {
+	return MainFile.Load(ctx, r, table.Options{Separator: marks[separator.Of(r)], Decimal: marks[decimal.Of(r)], Header: header.Of(r), Part: part.Of(r)})
+}
+
+// Load reads the file.
+func (f File) Load(ctx context.Context, r *study.Run, options table.Options) (Table, error) {
+	source, err := f.Find(ctx, r)
+	if err != nil {
+		return Table{}, err
+	}
+	return study.Cached(r, 3, tableKey{f.Name.Of(r), source.Checksum, source.Title, options}, func(key tableKey) (Table, error) {
+		r.Stage("Reading " + key.title)
+		files, err := source.Files(ctx)
+		if err != nil {
+			return Table{}, f.Blame(ctx, err)
+		}
+		t, err := table.Read(ctx, files, key.options, r.Session.Workbook)
+		if err != nil {
+			return Table{}, f.Blame(ctx, err)
+		}
+		t.Name = key.title
+		return Table{t, key}, nil
+	})
+}
+
+// The parameters of a study that predicts a column.
+var (
+	Target = param.NewText(param.Spec{
+		Name: "target", Label: "Target", Group: TargetGroup, Auto: "label if there is one, otherwise the last column",
+		Help: "The column to predict, or for generated data a formula in x1, x2, …",
+	}).Needing(Data)
+	Noise = param.NewNumber(param.Spec{
+		Name: "noise", Label: "Noise", Group: TargetGroup, Default: "0.1", Min: 0, Max: 1e6, Slider: [2]float64{0, 1},
+		Help: "The standard deviation of the noise added to a formula's values.",
+	}).When(IsGenerated)
+)
+
+// Supervised returns the table of a study that predicts a column, and that column's name. Generated data gets its
+// target from a formula.
+func Supervised(ctx context.Context, r *study.Run, generatedRows int) (t *table.Table, target string, err error) {
+	if IsGenerated.Holds(r) {
+		t, err = generate(r, Samples.OrElse(r, generatedRows))
+		return t, generatedTarget, err
+	}
+	loaded, err := Load(ctx, r)
+	if err != nil {
+		return nil, "", err
+	}
+	usual := cmp.Or(loaded.Find(table.Label), &loaded.Columns[len(loaded.Columns)-1])
+	return loaded.Table, Target.OrElse(r, usual.Name), nil
+}
+
+const generatedTarget = "y"
+
+// generator returns the measure that draws generated data.
+func generator(v param.Reader) (symmetry.Space, error) {
+	m, err := measureNamed(Data.Of(v)).Build(v, Dim.Of(v), nil)
+	return Setting{Measure: m}.Space(), err
+}
+
+func generate(v param.Reader, rows int) (*table.Table, error) {
+	dim := Dim.Of(v)
+	space, err := generator(v)
+	if err = cmp.Or(err, dataset.CheckSize(rows, dim)); err != nil {
+		return nil, err
+	}
+	f, err := formula.Parse(Target.OrElse(v, fmt.Sprintf("sin(2*x1) + x%d^2/2", min(dim, 2))), dim)
+	if err != nil {
+		return nil, Target.Blame("target: %s", err)
+	}
+	cells, rng, noise := linalg.New(rows, dim+1), SeedOf(v).Stream("noise", 0), Noise.Of(v)
+	cells.ColRange(0, dim).CopyFrom(space.Sample(SeedOf(v).Stream("data", 0), rows))
+	for i := range rows {
+		y := f.At(cells.Row(i)) + noise*rng.NormFloat64()
+		if math.IsInf(y, 0) {
+			y = math.NaN()
+		}
+		cells.Set(i, dim, y)
+	}
+	t := table.FromRows(Data.Title(Data.Of(v)), cells.Data, dim+1)
+	t.Columns[dim].Name = generatedTarget
+	return t, nil
+}
+
+// Title names, for a figure, the data of a table or a generator once it has a dimension.
+func Title(v param.Reader, name string, dim int) string {
+	if whiten.Of(v) {
+		name += ", whitened"
+	}
+	return name + ", d = " + report.Whole(dim)
+}

@@ -1,0 +1,177 @@
+package paper
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"kernelscope/core/bound"
+	"kernelscope/core/chart"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study"
+	"kernelscope/core/study/input"
+	"kernelscope/core/symmetry"
+)
+
+// ownGroup is the choice of a user who brings the dimension of a representation, and no kernel.
+var ownGroup = &input.MeasureKind{
+	Name: "other", Title: "Another group",
+	Symmetry: "You know a group that leaves the kernel unchanged.",
+	Support:  "Take any measure with that symmetry whose support holds the data.",
+	Irrep:    "The feature lies in one irreducible representation of that group.", Dimension: "given",
+}
+
+func normParam(name, label, help string) param.Handle[float64] {
+	return param.NewNumber(param.Spec{Name: name, Label: label, Help: help, Group: input.TargetGroup, Default: "1", Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 10}, Log: true})
+}
+
+var (
+	hasOwnGroup, hasKnownGroup = input.Measure.Is(ownGroup.Name), input.Measure.IsNot(ownGroup.Name)
+
+	irrepDim = param.NewNumber(param.Spec{
+		Name: "irrep-dim", Label: "Irrep dimension", Group: input.SymmetryGroup, Default: "1000", Min: 1, Max: 1e300, Slider: [2]float64{1, 1e12}, Log: true,
+		Help: "The dimension of the irreducible representation that your feature lies in.",
+	})
+	isEigenfunction = param.NewFlag(param.Spec{
+		Name: "eigenfunction", Label: "Known eigenfunction", Group: input.SymmetryGroup,
+		Help: "Set this only if the feature is an eigenfunction of the kernel, as it is when its representation occurs once. Otherwise the norm bound answers.",
+	})
+	anyGroup = input.Measure.With(func(s *param.Spec) {
+		s.Choices = slices.Concat(s.Choices, input.MeasureOptions(ownGroup))
+		s.DefaultFor = func(v param.Values) string {
+			if irrepDim.Given(v) {
+				return ownGroup.Name
+			}
+			return input.Measure.Default
+		}
+	})
+	degree = param.NewInteger(param.Spec{
+		Name: "degree", Label: "Degree", Group: input.TargetGroup, Default: "3", Min: 0, Max: symmetry.MaxDegree, Slider: [2]float64{0, 20},
+		Help: "The degree of the feature.",
+	})
+	overlap     = normParam("overlap", "Overlap", "The mean of feature × target under the measure, for a feature of unit norm.")
+	featureNorm = normParam("feature-norm", "Feature norm", "The root mean square of the feature over the training data.")
+	targetNorm  = normParam("target-norm", "Target norm", "The root mean square of the target over the training data.")
+)
+
+// Bound is the calculator.
+var Bound = &study.Study{
+	Name: "bound", Title: "Calculator", Run: runBound,
+	About: "The paper’s five steps from a symmetry to a least number of samples, with your numbers in each.",
+	Params: param.Join(
+		anyGroup, input.MeasureDim.When(hasKnownGroup), input.MeasureParams, param.Join(irrepDim, isEigenfunction).When(hasOwnGroup),
+		withTokenKernels.Params().When(hasKnownGroup), trace, input.Ridge,
+		degree.When(hasKnownGroup), input.Level, overlap, featureNorm, targetNorm),
+	Presets: []study.Preset{
+		{Title: "Cubic at d = 14"},
+		{Title: "MNIST’s 784 pixels", Query: "dim=784"},
+		{Title: "Hypercube", Query: "measure=cube&dim=30&degree=5"},
+		{Title: "Tokens", Query: "measure=tokens&context=512&vocabulary=50000&degree=2"},
+		{Title: "Your own group", Query: "measure=other"},
+	},
+}
+
+// A calculation is the lower bounds for one eigenspace.
+type calculation struct {
+	symmetry.Eigenspace
+	bound.Least
+	trace float64
+}
+
+func demandOf(v param.Reader) bound.Demand {
+	return bound.Demand{Ridge: input.Ridge.Of(v), Level: input.Level.Of(v), Overlap: overlap.Of(v), FeatureNorm: featureNorm.Of(v), TargetNorm: targetNorm.Of(v)}
+}
+
+// calculate takes an eigenspace of a kernel with some trace, which a given trace rescales.
+func calculate(v param.Reader, e symmetry.Eigenspace, ownTrace float64) calculation {
+	c := calculation{Eigenspace: e, trace: ownTrace}
+	if trace.HasValue(v) {
+		c.trace = trace.Of(v)
+		c.LogEigenvalue += math.Log(c.trace / ownTrace)
+	}
+	c.Least = demandOf(v).Least(c.LogEigenvalue, c.LogDimension, c.trace)
+	if !e.Exists() {
+		c.Least = bound.Least{Paper: math.NaN(), Irrep: math.NaN(), Norm: math.NaN()}
+	}
+	return c
+}
+
+// calculateDegrees returns every degree up to top, at a size of the measure.
+func calculateDegrees(r *study.Run, size, top int) ([]calculation, error) {
+	setting, err := input.Judge(r, withTokenKernels, size)
+	if err != nil {
+		return nil, err
+	}
+	spectrum, err := setting.Spectrum(r, top)
+	if err != nil {
+		return nil, err
+	}
+	return list.Map(list.Count(top+1), func(l int) calculation { return calculate(r, spectrum.Of(l), spectrum.Trace) }), nil
+}
+
+func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
+	const plottedDegrees, plottedSize, plottedSizes = 10, 1000, 10
+	if input.Ridge.Of(r) == 0 {
+		return nil, errNoRidge
+	}
+	if hasOwnGroup.Holds(r) {
+		return boundForOwnGroup(r), nil
+	}
+	measure, l := input.ChosenMeasure(r), degree.Of(r)
+	sizeParam := measure.Size()
+	size := sizeParam.Of(r)
+	byDegree, err := calculateDegrees(r, size, max(l, plottedDegrees))
+	if err != nil {
+		return nil, err
+	}
+	if !byDegree[l].Exists() {
+		return nil, degree.Blame("degree %d does not exist here: it cannot exceed %s, %d", l, sizeParam.Name, size)
+	}
+	sizes := slices.Compact(slices.Sorted(slices.Values(append(list.LogSpaced(2, max(plottedSize, size), plottedSizes), size))))
+	bySize := make([]calculation, len(sizes))
+	for i, other := range sizes {
+		all, err := calculateDegrees(r, other, l)
+		if err != nil {
+			return nil, err
+		}
+		bySize[i] = all[l]
+	}
+	result := explain(r, measure, byDegree[l], true)
+	plotBounds(result, sizeParam.Name, chart.Axis{Label: sizeParam.Label, Log: true}, list.Floats(sizes), bySize, float64(size))
+	plotBounds(result, degree.Name, chart.Axis{Label: degree.Label, Whole: true}, list.Floats(list.Count(len(byDegree))), byDegree, float64(l))
+	return result, nil
+}
+
+func boundForOwnGroup(v param.Reader) *report.Result {
+	ownTrace, size := trace.OrElse(v, 1), irrepDim.Of(v)
+	at := func(dimension float64) calculation {
+		return calculate(v, symmetry.Eigenspace{LogEigenvalue: math.NaN(), LogDimension: math.Log(dimension)}, ownTrace)
+	}
+	result := explain(v, ownGroup, at(size), isEigenfunction.Of(v))
+	sizes := []float64{1, size, max(1e6, min(irrepDim.Max, 1000*size))}
+	calculations := list.Map(sizes, at)
+	for i := 0; i < len(calculations) && !isEigenfunction.Of(v); i++ {
+		calculations[i].Irrep = math.NaN()
+	}
+	plotBounds(result, "irrep_dim", chart.Axis{Label: irrepDim.Label, Log: true}, sizes, calculations, size)
+	return result
+}
+
+func plotBounds(r *report.Result, name string, axis chart.Axis, x []float64, calculations []calculation, here float64) {
+	paper := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Paper) })
+	irrep := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Irrep) })
+	norm := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Norm) })
+	exactMark := chart.Solid
+	if axis.Whole { // a line would vanish between the zeros of alternate degrees
+		exactMark = chart.Dot
+	}
+	figure := chart.Figure{X: axis, Y: neededAxis, Rules: []chart.Rule{{Kind: yourSetting, Color: chart.Ink, At: here}}}
+	addKnown(&figure, "", "for this kernel (proved)", 0, exactMark, x, paper)
+	addKnown(&figure, "", "from symmetry alone (proved)", 0, chart.Dashed, x, irrep)
+	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm)
+	r.Figures = append(r.Figures, figure)
+	r.Tables = append(r.Tables, report.NewTable("by_"+name, report.Numbers(name, x),
+		report.Numbers("log10_paper_samples", paper), report.Numbers("log10_irrep_samples", irrep), report.Numbers("log10_norm_samples", norm)))
+}

@@ -1,0 +1,60 @@
+package paper
+
+import (
+	"math"
+	"slices"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/learnability"
+)
+
+type curve = learnability.Curve
+
+func (l learnabilityReport) figure(features []featureClaims) chart.Figure {
+	figure := chart.Figure{Title: l.points.Title, X: samplesAxis, Y: learnabilityAxis}
+	draw := l.drawLearnability
+	if l.showsRatio() {
+		figure.Y.Label = "Learnability ÷ paper’s bound"
+		figure.Rules = []chart.Rule{{Color: chart.Ink, At: 1, Level: true}}
+		figure.Inset = &chart.Figure{X: samplesAxis, Y: chart.Axis{Label: "Numerator"}}
+		draw = l.drawRatio
+	}
+	for color, f := range features {
+		draw(&figure, f, color)
+	}
+	return figure
+}
+
+// everyRepeat returns one of the curves' lists for all repeats in turn, with the size of each entry.
+func (l learnabilityReport) everyRepeat(f featureClaims, of func(*curve) []float64) (x, y []float64) {
+	return slices.Repeat(list.Floats(l.Sizes), len(f.Curves)), slices.Concat(list.Map(f.Curves, of)...)
+}
+
+func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClaims, color int) {
+	const shadedFrom = 0.3 // as in the paper
+	sizes, measured := l.everyRepeat(f, func(c *curve) []float64 { return c.Cross })
+	widen(&figure.Y, measured)
+	figure.Add(f.name, measuredKind, color, chart.Dot, sizes, measured)
+
+	add := func(kind string, mark chart.Mark, y []float64) {
+		addKnown(figure, f.name, kind, color, mark, list.Floats(l.Sizes), y)
+	}
+	add(sharpKind, chart.Solid, f.Highest(func(c *curve) []float64 { return c.Sharp }))
+	add(paperKind, chart.Dashed, f.Highest(func(c *curve) []float64 { return c.Paper }))
+	add("bound degree by degree (proved)", chart.Thin, f.Highest(func(c *curve) []float64 { return c.Spread }))
+	add(predictedKind, chart.Dotted, slices.Clone(f.Predicted))
+	add("fit to training points", chart.Star, f.Mean(func(c *curve) []float64 { return c.OnDataset }))
+	add("on held-out rows", chart.Ring, f.Mean(func(c *curve) []float64 { return c.HeldOut }))
+	if end := f.Curves[0].Saturation; end < math.Inf(1) {
+		figure.Spans = append(figure.Spans, chart.Span{Kind: "paper’s bound from 30% to 100%", Color: color, From: shadedFrom * end, To: end})
+	}
+}
+
+func (l learnabilityReport) drawRatio(figure *chart.Figure, f featureClaims, color int) {
+	sizes, ratios := l.everyRepeat(f, func(c *curve) []float64 { return c.Ratio })
+	_, numerators := l.everyRepeat(f, func(c *curve) []float64 { return c.Numerator })
+	figure.Add(f.name, measuredKind, color, chart.Dot, sizes, ratios)
+	figure.Inset.Add("", "", color, chart.Dot, sizes, numerators)
+	figure.Rules = append(figure.Rules, chart.Rule{Kind: "onset of learning", Color: color, At: f.onset.Value})
+}

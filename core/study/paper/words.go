@@ -1,0 +1,69 @@
+// Package paper holds the studies of the learnability bound: its main experiment, the spectrum, the calculator, and
+// its three worked examples.
+package paper
+
+import (
+	"math"
+
+	"kernelscope/core/chart"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study"
+	"kernelscope/core/study/input"
+)
+
+// The layers of the figures.
+const (
+	measuredKind  = "measured"
+	sharpKind     = "sharp bound (proved)"
+	paperKind     = "paper’s bound (proved)"
+	normKind      = "bound for any feature (proved)"
+	predictedKind = "predicted for symmetric data"
+	yourSetting   = "your setting"
+)
+
+var (
+	samplesAxis      = chart.Axis{Label: "Training samples, P", Log: true}
+	learnabilityAxis = chart.Axis{Label: "Learnability", Max: 1, Clip: true}
+	neededAxis       = chart.Axis{Label: "Samples needed at the least, P*", Log: true, Exponents: true}
+)
+
+const errNoRidge = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
+
+var trace = param.NewNumber(param.Spec{
+	Name: "trace", Label: "Trace", Group: input.KernelGroup, Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 100}, Log: true, Auto: "the kernel’s own, or 1",
+	Help: "The mean of k(x, x) under the measure, which is the sum of all eigenvalues.",
+})
+
+func degreeName(degree int) string {
+	if names := []string{"constant", "linear", "quadratic", "cubic", "quartic", "quintic"}; degree < len(names) {
+		return names[degree]
+	}
+	return "degree-" + report.Whole(degree)
+}
+
+// levelOf words the share that counts as learned: "half of" something.
+func levelOf(v param.Reader, what string) string {
+	return report.Level(input.Level.Of(v)) + " of " + what
+}
+
+// atRidge starts the sentence that gives a bound's conditions.
+func atRidge(v param.Reader) string { return "At ridge " + report.Exact(input.Ridge.Of(v)).String() }
+
+// inLog10 converts a natural logarithm.
+func inLog10(log float64) float64 { return log / math.Ln10 }
+
+// widen makes room for measured points outside the usual range of 0 to 1.
+func widen(axis *chart.Axis, values []float64) {
+	for _, value := range list.Known(values) {
+		axis.Min, axis.Max = min(axis.Min, value), max(axis.Max, value)
+	}
+}
+
+// addKnown adds a series unless it has no value at all.
+func addKnown(figure *chart.Figure, group, kind string, color int, mark chart.Mark, x, y []float64) {
+	if list.Known(y) != nil {
+		figure.Add(group, kind, color, mark, x, y)
+	}
+}

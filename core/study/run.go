@@ -1,0 +1,68 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+)
+
+// A Run is what a study is given: its values, the session's means, and a way to show how it is getting on.
+type Run struct {
+	param.Values
+	Session *Session
+
+	study     *Study
+	observer  Observer
+	caveats   []string
+	standsFor string
+}
+
+// Caveat adds a note about the input, which goes with every result of the run.
+func (r *Run) Caveat(format string, args ...any) { r.Caveats(fmt.Sprintf(format, args...)) }
+
+// Caveats adds several, as they stand.
+func (r *Run) Caveats(notes ...string) { r.caveats = append(r.caveats, notes...) }
+
+// StandIn records the title of a dataset that is not at hand, and that another stands in for.
+func (r *Run) StandIn(title string) { r.standsFor = title }
+
+// complete returns a copy of a study's result with what the run knows.
+func (r *Run) complete(result *report.Result) *report.Result {
+	whole := *result
+	whole.Study, whole.Params, whole.StandsFor = r.study.Name, r.SpelledOut(), r.standsFor
+	whole.Notes = slices.Clone(whole.Notes)
+	whole.Note(r.caveats...)
+	return &whole
+}
+
+// Publish shows the result so far, which is built only if someone is watching. The study must not change it afterwards.
+func (r *Run) Publish(build func() *report.Result) {
+	if r.observer.Partial != nil {
+		r.observer.Partial(r.complete(build()))
+	}
+}
+
+// Stage announces a stage of the work, and returns the function that reports the fraction of it that is done.
+func (r *Run) Stage(name string) func(fraction float64) {
+	progress := func(fraction float64) {
+		if r.observer.Progress != nil {
+			r.observer.Progress(name, fraction)
+		}
+	}
+	progress(0)
+	return progress
+}
+
+// browserFlops is roughly what one worker does in a second.
+const browserFlops = 1.5e10
+
+// Expect announces the work ahead, in floating-point operations. It fails if that is more than the observer will wait for.
+func (r *Run) Expect(flops float64) error {
+	seconds := flops / browserFlops / float64(r.Session.Pool.Workers())
+	if r.observer.Patience > 0 && seconds > r.observer.Patience {
+		return &LongRunError{seconds}
+	}
+	return nil
+}

@@ -1,0 +1,27 @@
+package symmetry
+
+import (
+	"math"
+
+	"kernelscope/core/kernel"
+)
+
+// Tokens is the uniform measure on sequences of Context symbols out of Vocabulary. A kernel sees the fraction t of
+// positions that agree, which is the dot product of one-hot sequences scaled to unit length.
+type Tokens struct{ Context, Vocabulary int }
+
+// LogMultiplicity implements Measure.
+func (t Tokens) LogMultiplicity(degree int) float64 {
+	return logBinomial(t.Context, degree) + float64(degree)*math.Log(float64(t.Vocabulary-1))
+}
+
+// Spectrum implements Measure. Here t^n holds every degree up to n, of either parity.
+func (t Tokens) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
+	zonal, err := asZonal(k)
+	if err != nil {
+		return Spectrum{}, err
+	}
+	logs := walk{Measure: t, positions: t.Context, symbols: t.Vocabulary}.logEigenvalues(zonal, maxDegree)
+	present := func(degree int) bool { return degree <= zonal.Powers().Degree() }
+	return byDegree(t, logs, kernel.OfCosine(zonal, 1), present), nil
+}

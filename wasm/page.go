@@ -1,0 +1,74 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"context"
+	"encoding/json/v2"
+	"strings"
+	"sync"
+	"syscall/js"
+
+	"kernelscope/app"
+	"kernelscope/core/report"
+	"kernelscope/wasm/bridge"
+	"kernelscope/wasm/dom"
+	"kernelscope/wasm/pool"
+	"kernelscope/wasm/store"
+)
+
+// browser is the page's app.Host.
+type browser struct {
+	*pool.Crew
+	*store.Shelf
+	dom.AddressBar
+	dom.Exports
+
+	start   js.Value // what the loader hands over
+	page    *app.Page
+	waiting js.Value // a new release's service worker
+}
+
+func runPage(start js.Value) {
+	b := &browser{start: start, Shelf: store.NewShelf()}
+	b.Crew = pool.NewCrew(start, store.NewLibrary(start, b.Shelf))
+	b.Hire() // first, so that the workers start while the page is drawn
+	b.page = app.New(readSite(), b)
+	b.Shelf.Checksum, b.Changed = b.Crew.Checksum, b.page.Refresh
+	b.Follow(func(fragment string) { b.page.Post(func() { b.page.Navigate(fragment) }) })
+	screen := dom.Show(b.page, b.Add)
+	start.Call("ready", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		b.runForScript(bridge.Text(args[0]), args[1], args[2])
+		return nil
+	}))
+	goOffline := sync.OnceFunc(func() { go b.goOffline() })
+	go b.page.Loop(context.Background(), func() {
+		screen.Draw()
+		if b.page.Settled() && !b.page.Embedded() {
+			goOffline()
+		}
+	})
+	go b.page.Refresh()
+}
+
+// readSite reads the app.Site that the build has written into the document.
+func readSite() (site app.Site) {
+	written := bridge.Global.Get("document").Call("getElementById", "site").Get("textContent").String()
+	if err := json.Unmarshal([]byte(written), &site); err != nil {
+		panic(err) // the same build wrote it
+	}
+	site.Address, _, _ = strings.Cut(bridge.Global.Get("location").Get("href").String(), "#")
+	return site
+}
+
+func (b *browser) runForScript(link string, resolve, reject js.Value) {
+	b.page.Post(func() {
+		b.page.RunForScript(link, func(result *report.Result, err error) {
+			if err != nil {
+				reject.Invoke(bridge.Global.Get("Error").New(err.Error()))
+			} else {
+				resolve.Invoke(bridge.Global.Get("JSON").Call("parse", string(result.JSON())))
+			}
+		})
+	})
+}

@@ -1,0 +1,211 @@
+//go:build js && wasm
+
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"syscall/js"
+	"time"
+
+	"github.com/hack-pad/go-indexeddb/idb"
+
+	"kernelscope/app"
+	"kernelscope/core/table"
+	"kernelscope/wasm/bridge"
+	"kernelscope/wasm/dom"
+)
+
+// A Shelf is the page's app.Shelf. Set its two functions before use.
+type Shelf struct {
+	Checksum func(files js.Value) (string, error)
+	Changed  func() // is called, and may block, when the datasets have changed other than by the page's own call
+
+	database func() database
+	unkept   map[string]*unkept
+	tabs     js.Value // a channel to the other tabs
+}
+
+// NewShelf returns a shelf, which opens the database when it is first used.
+func NewShelf() *Shelf {
+	s := &Shelf{database: sync.OnceValue(openDatabase), unkept: map[string]*unkept{}}
+	if channel := bridge.Global.Get("BroadcastChannel"); channel.Truthy() {
+		s.tabs = channel.New(databaseName)
+		bridge.Listen(s.tabs, "message", func(js.Value) { go s.Changed() })
+	}
+	return s
+}
+
+// unkept is a dataset that could not be stored, and lives only in this tab.
+type unkept struct {
+	app.Dataset
+	files js.Value
+}
+
+// record is the stored form of a dataset. Its field names belong to the database's version.
+func record(d app.Dataset) js.Value {
+	choices := bridge.Object{}
+	for name, value := range d.Choices {
+		choices[name] = value
+	}
+	return js.ValueOf(bridge.Object{
+		"id": d.ID, "name": d.Name, "files": bridge.ToTexts(d.Files), "bytes": d.Bytes, "added": d.Added, "choices": choices, "columns": bridge.ToTexts(d.Columns),
+	})
+}
+
+func parseRecord(v js.Value) (d app.Dataset, found bool) {
+	if !v.Truthy() {
+		return d, false
+	}
+	return app.Dataset{
+		ID: bridge.Text(v.Get("id")), Name: bridge.Text(v.Get("name")), Files: bridge.Texts(v.Get("files")), Bytes: v.Get("bytes").Int(), Added: int64(v.Get("added").Float()),
+		Choices: bridge.TextMap(v.Get("choices")), Columns: bridge.Texts(v.Get("columns")),
+	}, true
+}
+
+// Datasets implements app.Shelf.
+func (s *Shelf) Datasets() (datasets []app.Dataset, safety string) {
+	err := s.database().do(idb.TransactionReadOnly, func(t *transaction) {
+		for _, key := range t.keys(datasetStore) {
+			if d, found := parseRecord(t.get(datasetStore, key.String())); found {
+				datasets = append(datasets, d)
+			}
+		}
+	})
+	switch {
+	case err != nil:
+		safety = "This browser gives the page no storage, as in some private windows or while a newer release is open. Datasets last only until the tab closes."
+	case len(datasets) > 0 && !s.persistent("persisted"):
+		safety = "The browser has not granted persistent storage, so it may clear these when the disk is full or a private window closes. Keep your own copies."
+	}
+	for _, u := range s.unkept {
+		datasets = append(datasets, u.Dataset)
+	}
+	slices.SortFunc(datasets, func(a, b app.Dataset) int { return cmp.Compare(b.Added, a.Added) })
+	return datasets, safety
+}
+
+// persistent asks for, or about, storage that the browser will not clear by itself.
+func (s *Shelf) persistent(method string) bool {
+	storage := bridge.Global.Get("navigator").Get("storage")
+	if !storage.Truthy() || !storage.Get(method).Truthy() {
+		return false
+	}
+	granted, err := bridge.Await(storage.Call(method))
+	return err == nil && granted.Bool()
+}
+
+// AddText implements app.Shelf.
+func (s *Shelf) AddText(name, content string) (app.Dataset, error) {
+	return s.Add([]js.Value{bridge.Global.Get("File").New(bridge.List{content}, name)})
+}
+
+// Add stores files as one dataset. The page's thread never reads them: a worker takes their checksum.
+func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
+	d, files := app.Dataset{Added: time.Now().UnixMilli()}, bridge.Global.Get("Array").New()
+	for _, file := range picked {
+		if name := file.Get("name").String(); len(picked) == 1 || !table.IsCompanion(name) {
+			d.Files, d.Bytes = append(d.Files, name), d.Bytes+file.Get("size").Int()
+			files.Call("push", bridge.Object{"name": name, "blob": bridge.NewBlob(file, "")})
+		}
+	}
+	if d.Files == nil {
+		return d, errors.New("there is no data file among these")
+	}
+	d.Name = strings.Join(d.Files, " + ")
+	if err := table.CheckFileSize(d.Name, d.Bytes); err != nil {
+		return d, err
+	}
+	id, err := s.Checksum(files)
+	if err != nil {
+		return d, fmt.Errorf("%s could not be read: %w", d.Name, err)
+	}
+	d.ID = id
+	err = s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+		if earlier, found := parseRecord(t.get(datasetStore, d.ID)); found { // the same content keeps its name and choices
+			d = earlier
+			return
+		}
+		t.put(fileStore, d.ID, files)
+		t.put(datasetStore, d.ID, record(d))
+	})
+	if err != nil {
+		s.unkept[d.ID] = &unkept{d, files}
+		if errors.Is(err, errNoStorage) {
+			return d, &app.NotKeptError{Cause: "This browser gives the page no storage."}
+		}
+		return d, &app.NotKeptError{Cause: fmt.Sprintf("The browser would not store %s, most likely because its disk or quota is full (%v).", d.Name, err)}
+	}
+	delete(s.unkept, d.ID)
+	s.tellOtherTabs()
+	go func() { // some browsers ask the user, who may never answer
+		if s.persistent("persist") {
+			s.Changed()
+		}
+	}()
+	return d, nil
+}
+
+func (s *Shelf) tellOtherTabs() {
+	if s.tabs.Truthy() {
+		s.tabs.Call("postMessage", nil)
+	}
+}
+
+var errDeleted = errors.New("that dataset is no longer stored; another tab may have deleted it")
+
+// Update implements app.Shelf. It changes the stored record, not this tab's copy, which another tab may have outdated.
+func (s *Shelf) Update(id string, change func(*app.Dataset)) error {
+	if u := s.unkept[id]; u != nil {
+		change(&u.Dataset)
+		return nil
+	}
+	defer s.tellOtherTabs()
+	return s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+		d, found := parseRecord(t.get(datasetStore, id))
+		if !found {
+			t.err = cmp.Or(t.err, errDeleted)
+		}
+		change(&d)
+		t.put(datasetStore, id, record(d))
+	})
+}
+
+// Delete implements app.Shelf.
+func (s *Shelf) Delete(id string) error {
+	if s.unkept[id] != nil {
+		delete(s.unkept, id)
+		return nil
+	}
+	defer s.tellOtherTabs()
+	return s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+		t.remove(datasetStore, id)
+		t.remove(fileStore, id)
+	})
+}
+
+func (s *Shelf) storedFiles(id string) (js.Value, error) {
+	if u := s.unkept[id]; u != nil {
+		return u.files, nil
+	}
+	if files := s.database().read(fileStore, id); files.Truthy() {
+		return files, nil
+	}
+	return js.Undefined(), errDeleted
+}
+
+// Export implements app.Shelf: it gives back the original files.
+func (s *Shelf) Export(id string) error {
+	files, err := s.storedFiles(id)
+	if err != nil {
+		return err
+	}
+	for _, file := range bridge.Items(files) {
+		dom.Download(file.Get("name").String(), file.Get("blob"))
+	}
+	return nil
+}
