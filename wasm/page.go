@@ -4,12 +4,12 @@ package main
 
 import (
 	"context"
-	"encoding/json/v2"
 	"strings"
 	"sync"
 	"syscall/js"
 
 	"kernelscope/app"
+	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/wasm/bridge"
 	"kernelscope/wasm/dom"
@@ -52,10 +52,15 @@ func runPage(start js.Value) {
 }
 
 // readSite reads the app.Site that the build has written into the document.
-func readSite() (site app.Site) {
-	written := bridge.Global.Get("document").Call("getElementById", "site").Get("textContent").String()
-	if err := json.Unmarshal([]byte(written), &site); err != nil {
-		panic(err) // the same build wrote it
+func readSite() app.Site {
+	written := bridge.Global.Get("document").Call("getElementById", "site").Get("textContent")
+	v := bridge.Global.Get("JSON").Call("parse", written)
+	site := app.Site{
+		Version: bridge.Text(v.Get("Version")), Download: bridge.Text(v.Get("Download")),
+		Datasets: bridge.Texts(v.Get("Datasets")), Prose: bridge.TextMap(v.Get("Prose")),
+	}
+	for _, lesson := range bridge.Items(v.Get("Lessons")) {
+		site.Lessons = append(site.Lessons, param.Option{Value: bridge.Text(lesson.Get("Value")), Label: bridge.Text(lesson.Get("Label"))})
 	}
 	site.Address, _, _ = strings.Cut(bridge.Global.Get("location").Get("href").String(), "#")
 	return site

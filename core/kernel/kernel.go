@@ -100,23 +100,32 @@ func CosineSlack(dim int) float64 { return (8 + 2*math.Sqrt(float64(dim))) * lin
 type stripGram func(dst, rows linalg.Matrix, firstCol int)
 
 func (strip stripGram) Block(dst, rows linalg.Matrix, firstCol int) {
-	const height = 32
+	height := 32
+	if rows.Cols > 64 { // with many coordinates, reusing the packed points matters more
+		height = 256
+	}
 	for from := 0; from < rows.Rows; from += height {
 		to := min(from+height, rows.Rows)
 		strip(dst.RowRange(from, to), rows.RowRange(from, to), firstCol)
 	}
 }
 
-// dotGram is the Gram of a kernel that is a function of the dot product.
-func dotGram(points linalg.Matrix, ofDot func(t float64) float64) Gram {
+// DotGram is the Gram of a function of the dot product, given as what it does to a row of them.
+func DotGram(points linalg.Matrix, fromDots func([]float64)) Gram {
 	packed := linalg.Pack(points.T())
 	return stripGram(func(dst, rows linalg.Matrix, firstCol int) {
 		packed.Mul(dst, rows.N(), firstCol)
 		for i := range dst.Rows {
-			row := dst.Row(i)
-			for j, t := range row {
-				row[j] = ofDot(t)
-			}
+			fromDots(dst.Row(i))
 		}
 	})
+}
+
+// each applies a function to every entry of a row.
+func each(f func(float64) float64) func([]float64) {
+	return func(row []float64) {
+		for j, value := range row {
+			row[j] = f(value)
+		}
+	}
 }

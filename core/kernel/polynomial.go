@@ -32,7 +32,7 @@ type Polynomial struct {
 }
 
 // On implements Kernel.
-func (k Polynomial) On(points linalg.Matrix) Gram { return dotGram(points, k.ofDot) }
+func (k Polynomial) On(points linalg.Matrix) Gram { return DotGram(points, each(k.ofDot)) }
 
 // At implements Kernel.
 func (k Polynomial) At(x []float64) float64 { return k.ofDot(linalg.Dot(x, x)) }

@@ -36,7 +36,7 @@ func Linear(dim int) Series { return Series{[]float64{0, 1 / float64(dim)}} }
 func Surrogate() Series { return Series{[]float64{1. / 3, 1. / 3, 1. / 3}} }
 
 // On implements Kernel.
-func (k Series) On(points linalg.Matrix) Gram { return dotGram(points, k.ofDot) }
+func (k Series) On(points linalg.Matrix) Gram { return DotGram(points, each(k.ofDot)) }
 
 // At implements Kernel.
 func (k Series) At(x []float64) float64 { return k.ofDot(linalg.Dot(x, x)) }

@@ -30,6 +30,29 @@ func (s shardSpec) of(worker int) *shardSpec {
 	return &s
 }
 
+// ofCosine is the kernel between unit vectors. Only a zonal kernel has a Tolerance, and so comes here.
+func (s shardSpec) ofCosine(t float64) float64 {
+	zonal, _ := s.Kernel.(kernel.Zonal)
+	return kernel.OfCosine(zonal, t)
+}
+
+// profile returns the polynomial that stands for the kernel in float64, or nil if none may or can.
+func (s shardSpec) profile() *linalg.Profile[float64] {
+	if s.Tolerance == 0 {
+		return nil
+	}
+	return linalg.FitProfile[float64](s.ofCosine, s.Tolerance, kernel.CosineSlack(s.X.Cols))
+}
+
+// singleProfile is the same in float32, for the kernel less its shift.
+func (s shardSpec) singleProfile() *linalg.Profile[float32] {
+	const tolerance, singleEpsilon = 2e-7, 0x1p-23 // the first as a share of the largest entry
+	if !s.Single {
+		return nil
+	}
+	return linalg.FitProfile[float32](func(t float64) float64 { return s.ofCosine(t) - s.Shift }, tolerance*s.ofCosine(1), singleEpsilon)
+}
+
 // sameTiles reports whether two specs differ at most in their names, as they do after a change of ridge or target.
 func (s shardSpec) sameTiles(other shardSpec) bool {
 	if s.X.Cols != other.X.Cols || !slices.Equal(s.X.Data, other.X.Data) {
@@ -83,34 +106,18 @@ type shard struct {
 	storage bands
 }
 
-// singleTolerance is the share of the largest entry within which a float32 polynomial must follow the kernel.
-const singleTolerance = 2e-7
-
 func (s *shard) takeUp(spec shardSpec) {
 	same := s.double != nil && s.spec.sameTiles(spec)
 	s.spec = spec
 	if same {
 		return
 	}
-	s.double, s.single = &triangle[float64]{spec: &s.spec}, nil
-	if zonal, isZonal := spec.Kernel.(kernel.Zonal); isZonal && spec.Tolerance > 0 {
-		ofCosine := func(t float64) float64 { return kernel.OfCosine(zonal, t) }
-		s.double.fill = profileFill(spec.X, linalg.FitProfile[float64](ofCosine, spec.Tolerance, kernel.CosineSlack(spec.X.Cols)))
-		if spec.Single {
-			s.takeUpSingle(ofCosine)
-		}
-	}
+	s.double, s.single = &triangle[float64]{spec: &s.spec, fill: profileFill(spec.X, spec.profile())}, nil
 	if s.double.fill == nil {
 		s.double.fill = generalFill(spec.Kernel, spec.X)
 	}
-}
-
-func (s *shard) takeUpSingle(ofCosine func(float64) float64) {
-	const singleEpsilon = 0x1p-23
-	shifted := func(t float64) float64 { return ofCosine(t) - s.spec.Shift }
-	profile := linalg.FitProfile[float32](shifted, singleTolerance*ofCosine(1), singleEpsilon)
-	if profile != nil {
-		s.single = &triangle[float32]{spec: &s.spec, fill: profileFill(s.spec.X, profile)}
+	if fill := profileFill(spec.X, spec.singleProfile()); fill != nil {
+		s.single = &triangle[float32]{spec: &s.spec, fill: fill}
 	}
 }
 

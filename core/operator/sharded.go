@@ -74,9 +74,19 @@ func (s *Sharded) Block(dst linalg.Matrix, row, col int) {
 	const leastCols = 1024
 	if needed := col + dst.Cols; needed > s.gramCols {
 		s.gramCols = min(s.Size(), max(leastCols, 2*s.gramCols, needed))
-		s.gram = s.kernel.On(s.x.RowRange(0, s.gramCols))
+		s.gram = s.on(s.x.RowRange(0, s.gramCols))
 	}
 	block(dst, s.gram, s.x.RowRange(row, row+dst.Rows), col)
+}
+
+// on prepares the kernel for some of the rows, as the same polynomial that the workers may use.
+func (s *Sharded) on(points linalg.Matrix) kernel.Gram {
+	if s.spec != nil {
+		if profile := s.spec.profile(); profile != nil {
+			return kernel.DotGram(points, profile.Apply)
+		}
+	}
+	return s.kernel.On(points)
 }
 
 // Prepare has the workers begin to build their tiles, and returns at once. Errors in the entries that are far

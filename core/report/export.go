@@ -2,11 +2,8 @@ package report
 
 import (
 	"encoding/csv"
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -14,89 +11,6 @@ import (
 	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
 )
-
-// object is a JSON object whose members keep their order.
-type object[T any] []member[T]
-
-type member[T any] struct {
-	name  string
-	value T
-}
-
-func (o object[T]) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	err := encoder.WriteToken(jsontext.BeginObject)
-	for _, m := range o {
-		if err == nil {
-			err = encoder.WriteToken(jsontext.String(m.name))
-		}
-		if err == nil {
-			err = json.MarshalEncode(encoder, m.value)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return encoder.WriteToken(jsontext.EndObject)
-}
-
-// finite returns the number, or nil, which JSON writes as null.
-func finite(number float64) *float64 {
-	if math.IsNaN(number) || math.IsInf(number, 0) {
-		return nil
-	}
-	return &number
-}
-
-// MarshalJSONTo writes the column's cells.
-func (c Column) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	if c.IsText {
-		return json.MarshalEncode(encoder, c.Texts)
-	}
-	return json.MarshalEncode(encoder, list.Map(c.Numbers, finite))
-}
-
-// Two columns of a user's file may have one name, and its text may be no UTF-8.
-var jsonOptions = json.JoinOptions(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-func marshal[T any](value T) jsontext.Value {
-	encoded, err := json.Marshal(value, jsonOptions)
-	if err != nil {
-		panic(err) // only finite numbers and strings are written
-	}
-	return encoded
-}
-
-// typed writes a checked value, whose numbers and flags are JSON as they stand.
-func typed(s param.Setting) jsontext.Value {
-	switch s.Kind {
-	case param.Number, param.Integer, param.Flag:
-		return jsontext.Value(s.Value)
-	case param.Numbers, param.Integers:
-		return jsontext.Value("[" + s.Value + "]")
-	}
-	return marshal(s.Value)
-}
-
-// JSON returns the result in its public form.
-func (r *Result) JSON() []byte {
-	params := list.Map(r.Params, func(s param.Setting) member[jsontext.Value] { return member[jsontext.Value]{s.Name, typed(s)} })
-	if r.Series != nil {
-		params = append(params, member[jsontext.Value]{param.Compare, marshal(list.Map(r.Series, param.Series.Text))})
-	}
-	values := list.Map(r.Values, func(v Value) member[*float64] { return member[*float64]{v.Name, finite(v.Number)} })
-	tables := list.Map(r.Tables, func(t Table) member[object[Column]] {
-		return member[object[Column]]{t.Name, list.Map(t.Columns, func(c Column) member[Column] { return member[Column]{c.Name, c} })}
-	})
-	return append(marshal(struct {
-		Study  string                 `json:"study"`
-		Answer string                 `json:"answer"`
-		Detail string                 `json:"detail"`
-		Params object[jsontext.Value] `json:"params"`
-		Values object[*float64]       `json:"values"`
-		Tables object[object[Column]] `json:"tables"`
-		Notes  []string               `json:"notes"`
-	}{r.Study, r.Answer, r.Detail(), params, values, tables, r.Notes}), '\n')
-}
 
 // WriteCSV writes the table for a spreadsheet. What is not finite is an empty cell.
 func (t Table) WriteCSV(w io.Writer) error {
@@ -116,7 +30,7 @@ func (c Column) csvCell(row int) string {
 	switch {
 	case c.IsText:
 		return inert(c.Texts[row])
-	case finite(c.Numbers[row]) == nil:
+	case !isFinite(c.Numbers[row]):
 		return ""
 	}
 	return param.FormatNumber(c.Numbers[row])
