@@ -76,7 +76,7 @@ test("axe-core finds no serious violation", async (t) => {
   for (const route of routes) {
     await page.evaluate(`location.hash = ${JSON.stringify("#/" + route)}; new Promise((wake) => setTimeout(wake, 100))`);
     await until(page, settled);
-    await page.evaluate(`document.querySelector('[data-argument="Embed"]')?.click();
+    await page.evaluate(`document.querySelector('[data-argument="0:Embed"]')?.click();
       document.querySelectorAll("details:not(#tables)").forEach((fold) => { fold.open = true; }); new Promise((wake) => setTimeout(wake, 200))`);
     for (const value of ["light", "dark"]) {
       await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);

@@ -108,8 +108,8 @@ func TestALinkThatAsksForMinutesWaits(t *testing.T) {
 
 func TestSharedTextsSpellEverythingOut(t *testing.T) {
 	p := open(t, "#/learnability?samples=3")
-	expect(t, p.after(func() { p.Act("share", 0, "Link") }), "https://example.org/#/learnability?data=sphere&amp;dim=14&amp;samples=3&amp;sizes=1,2,3&amp;repeats=1&amp;seed=1", "no length=")
-	expect(t, p.after(func() { p.Act("share", 0, "Embed"); p.Edit(0, "pick", "ridge", "true") }), "#/embed/learnability?data=sphere", "controls=ridge")
+	expect(t, p.after(func() { p.Act("box", 0, "0:Link") }), "https://example.org/#/learnability?data=sphere&amp;dim=14&amp;samples=3&amp;sizes=1,2,3&amp;repeats=1&amp;seed=1", "no length=")
+	expect(t, p.after(func() { p.Act("box", 0, "0:Embed"); p.Edit(0, "pick", "ridge", "true") }), "#/embed/learnability?data=sphere", "controls=ridge")
 }
 
 func TestSlidersStepThroughValidRoundValues(t *testing.T) {

@@ -52,7 +52,7 @@ func uses(panel *panel) g.Node {
 
 func (p *Page) datasetsPage() g.Node {
 	shelf := h.Div(h.Class("shelf"), h.ID("shelf"),
-		h.H1(h.Class("sentence"), g.Text("Your datasets")),
+		h.H1(h.Class("sentence"), h.TabIndex("-1"), g.Text("Your datasets")),
 		h.P(h.Class("muted"), g.Text("CSV, TSV or space-separated text, xlsx, NPY, NPZ, IDX, CIFAR-10 or LIBSVM, gzipped or not. Drop features and labels together to make one dataset. Files stay in this browser.")),
 		filePicker("", "Drop files here, or pick them"),
 		p.fold("pasting", "Paste text instead", false, func() g.Node {

@@ -14,6 +14,7 @@ import (
 	"kernelscope/core/linalg"
 	"kernelscope/core/param"
 	"kernelscope/core/study"
+	"kernelscope/core/study/input"
 )
 
 // sliderStops lists the round values that a slider steps through.
@@ -51,6 +52,8 @@ type control struct {
 	page   *Page
 	panel  *panel
 	values param.Values
+	given  map[string]string // as typed
+	fault  error
 }
 
 func (c control) id(part string) string {
@@ -58,11 +61,11 @@ func (c control) id(part string) string {
 }
 
 // typed is what the field shows: the user's own text, right or wrong, or else the default.
-func (c control) typed() string { return cmp.Or(c.panel.request.Given[c.Name], c.values.Text(c.Name)) }
+func (c control) typed() string { return cmp.Or(c.given[c.Name], c.values.Text(c.Name)) }
 
 // resolved is the value that the study picked for an automatic parameter.
 func (c control) resolved() string {
-	if c.panel.result == nil || !c.panel.fresh && c.panel.request.Given[c.Name] != "" {
+	if c.panel.result == nil || !c.panel.fresh && c.given[c.Name] != "" {
 		return ""
 	}
 	return c.panel.result.Param(c.Name)
@@ -80,7 +83,7 @@ func (c control) autoText() string {
 }
 
 func (c control) field(kind string) g.Node {
-	wrong := c.panel.blamed() == c.Name
+	wrong := blamed(c.fault) == c.Name
 	described := c.id("help")
 	if wrong {
 		described = c.id("error") + " " + described
@@ -120,17 +123,24 @@ func (c control) slider() g.Node {
 		h.Aria("label", c.Label+", slider"), h.Aria("valuetext", chart.Number(value)))
 }
 
-func (c control) sources() g.Node {
-	options, selected := slices.Clone(c.Choices), c.typed()
-	for _, name := range c.page.Datasets {
-		if slices.ContainsFunc(options, func(o param.Option) bool { return o.Value == "fashion-mnist" }) {
+// sources lists what a Data parameter can name here: its own choices, what this build bundles, and the user's datasets.
+func (p *Page) sources(spec *param.Spec) []param.Option {
+	options := slices.Clone(spec.Choices)
+	for _, name := range p.Datasets {
+		if slices.Contains(spec.Values(), input.TwoGarments) {
 			options = append(options, param.Option{Value: name, Label: study.Optional[name].Title})
 		}
 	}
-	for _, d := range c.page.shelf.datasets {
-		if options = append(options, param.Option{Value: storedPrefix + d.ID, Label: d.Name}); d.ID == c.panel.request.Given[c.panel.study.Params.ChecksumOf(c.Name)] {
-			selected = storedPrefix + d.ID
-		}
+	for _, d := range p.shelf.datasets {
+		options = append(options, param.Option{Value: storedPrefix + d.ID, Label: d.Name})
+	}
+	return options
+}
+
+func (c control) sources() g.Node {
+	options, selected := c.page.sources(c.Spec), c.typed()
+	if d := c.page.dataset(c.given[c.panel.study.Params.ChecksumOf(c.Name)]); d != nil {
+		selected = storedPrefix + d.ID
 	}
 	if optional, is := study.Optional[selected]; is && !slices.Contains(c.page.Datasets, selected) {
 		options = append(options, param.Option{Value: selected, Label: optional.Title})
@@ -198,19 +208,31 @@ func (c control) view() g.Node {
 }
 
 func (c control) problem() g.Node {
-	if c.panel.blamed() != c.Name {
+	if blamed(c.fault) != c.Name {
 		return nil
 	}
-	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.panel.err.Error()))
+	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.fault.Error()))
 }
 
 // controls returns those that apply and that keep accepts. One that is at fault is shown even if it does not apply.
 func (p *Page) controls(panel *panel, keep func(*param.Spec) bool) (controls []control) {
-	values := panel.values()
 	for i := range panel.study.Params {
-		if spec := &panel.study.Params[i]; spec.Label != "" && keep(spec) && (values.Applies(spec) && !panel.request.Overrides(spec.Name) || panel.blamed() == spec.Name) {
-			controls = append(controls, control{spec, p, panel, values})
+		spec := &panel.study.Params[i]
+		if spec.Label == "" || !keep(spec) {
+			continue
 		}
+		if values, live := panel.request.Live(spec); live || blamed(panel.err) == spec.Name {
+			controls = append(controls, control{spec, p, panel, values, panel.request.Given, panel.err})
+		}
+	}
+	return controls
+}
+
+// distinguished puts the group's name before labels that would be alike without it.
+func distinguished(controls []control) []control {
+	for i, c := range controls {
+		controls[i].Spec = new(*c.Spec)
+		controls[i].Label = c.panel.study.Params.Label(c.Spec)
 	}
 	return controls
 }
@@ -235,21 +257,12 @@ func (p *Page) fold(id, title string, forced bool, content func() g.Node) g.Node
 	return h.Details(h.ID(id), g.If(open, g.Attr("open")), h.Summary(g.Text(title)), g.Iff(open, content))
 }
 
-func (p *Page) comparison(panel *panel) g.Node {
-	c := control{&param.Spec{Name: param.Compare}, p, panel, panel.values()}
-	return h.Div(h.Class("control"),
-		h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id("text")), g.Text("One series to a line")), tip(c.id("help"), "compare", param.CompareHelp)),
-			g.If(panel.request.Compare != nil, button("Clear", "reset", param.Compare, h.Class("link")))),
-		h.Textarea(c.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))),
-		c.problem())
-}
-
 func (p *Page) form(panel *panel) g.Node {
 	if p.view == datasetsView { // the import choices are the point here, so none is folded away
 		return h.Aside(h.Class("settings"), h.Aria("label", "Settings"), grouped("group-", p.controls(panel, func(spec *param.Spec) bool { return spec.Name != "data" })))
 	}
 	folded := p.controls(panel, func(spec *param.Spec) bool { return spec.More })
-	atFault := slices.ContainsFunc(folded, func(c control) bool { return c.Name == panel.blamed() })
+	atFault := slices.ContainsFunc(folded, func(c control) bool { return c.Name == blamed(panel.err) })
 	return h.Aside(h.Class("settings"), h.Aria("label", "Settings"),
 		grouped("group-", p.controls(panel, func(spec *param.Spec) bool { return !spec.More })),
 		p.fold("more", "More settings", atFault, func() g.Node { return h.Div(grouped("more-", folded)) }),

@@ -9,6 +9,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/param"
+	"kernelscope/core/study/catalogue"
 )
 
 // liveFigure is how a fenced block of the language "figure" comes out of Markdown. It holds a link.
@@ -32,6 +33,38 @@ func (p *Page) lessonKey() string {
 	return "lessons/" + p.lesson
 }
 
+// openLesson shows the lesson's figures as its reader left them, or else as its author set them.
+func (p *Page) openLesson() {
+	if p.panels = p.visited[p.lessonKey()]; p.panels != nil {
+		for _, panel := range p.panels {
+			if !panel.finished() {
+				panel.setRequest(panel.request)
+			}
+		}
+		return
+	}
+	for _, link := range splitLesson(p.Prose[p.lessonKey()]).figures {
+		if request, err := catalogue.All.ParseLink(link); err == nil {
+			p.addPanel(request, false)
+		}
+	}
+	p.visited[p.lessonKey()] = p.panels
+}
+
+// studyLink is a link to a study, without settings, in a lesson's prose.
+var studyLink = regexp.MustCompile(`href="#/[a-z-]+"`)
+
+// withReadersData makes the links to studies take along the dataset of the figure above them.
+func withReadersData(prose string, above *panel) string {
+	return studyLink.ReplaceAllStringFunc(prose, func(attribute string) string {
+		request, err := catalogue.All.ParseLink(strings.TrimSuffix(attribute, `"`))
+		if err != nil {
+			return attribute
+		}
+		return `href="#/` + html.EscapeString(withDataOf(above.request, request).Link()) + `"`
+	})
+}
+
 func (p *Page) lessonPage() g.Node {
 	content, found := p.Prose[p.lessonKey()]
 	if !found {
@@ -39,7 +72,10 @@ func (p *Page) lessonPage() g.Node {
 	}
 	var body, contents g.Group
 	for i, prose := range splitLesson(content).prose {
-		if body = append(body, h.Div(h.Class("prose"), g.Raw(prose))); i < len(p.panels) {
+		if i > 0 && i <= len(p.panels) {
+			prose = withReadersData(prose, p.panels[i-1])
+		}
+		if body = append(body, h.Div(h.Class("prose"), g.Raw(strings.Replace(prose, "<h1", `<h1 tabindex="-1"`, 1)))); i < len(p.panels) {
 			body = append(body, p.compact(p.panels[i]))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"kernelscope/core/chart"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -25,7 +24,8 @@ type Host interface {
 	SetAddress(fragment string, push bool)
 	Copy(text string) error
 	Save(name, mediaType string, data []byte)
-	SavePNG(name string, figure *chart.Figure) error
+	// SavePNG turns an SVG file into a picture, and saves that.
+	SavePNG(name string, svg []byte) error
 	Upgrade()
 	Shelf
 }
@@ -62,6 +62,7 @@ type Page struct {
 	view     view
 	lesson   string
 	panels   []*panel
+	visited  map[string][]*panel // of each lesson, as its reader left them
 	badLink  string
 	open     map[string]bool // folds, by id
 	drafts   map[string]string
@@ -76,7 +77,7 @@ type Page struct {
 
 // New returns a page that shows nothing yet.
 func New(site Site, host Host) *Page {
-	return &Page{Site: site, Width: 900, host: host, events: make(chan func(), 4096), open: map[string]bool{}, drafts: map[string]string{}}
+	return &Page{Site: site, Width: 900, host: host, events: make(chan func(), 4096), open: map[string]bool{}, drafts: map[string]string{}, visited: map[string][]*panel{}}
 }
 
 // Post queues a change of the page. It is safe from any goroutine.
@@ -108,11 +109,7 @@ func (p *Page) Navigate(fragment string) {
 	switch first, rest, _ := strings.Cut(path, "/"); first {
 	case "lessons":
 		p.view, p.lesson = lessonView, rest
-		for _, link := range splitLesson(p.Prose[p.lessonKey()]).figures {
-			if request, err := catalogue.All.ParseLink(link); err == nil {
-				p.addPanel(request, false)
-			}
-		}
+		p.openLesson()
 	case "datasets":
 		p.view = datasetsView
 	default:
@@ -128,7 +125,7 @@ func (p *Page) Navigate(fragment string) {
 			p.view = embedView
 		}
 		if panel := p.addPanel(request, p.view != embedView); len(before) == 1 && before[0].request.Study == request.Study {
-			panel.result = before[0].result // shown dimmed, until the new one comes
+			panel.follow(before[0])
 		}
 	}
 }
@@ -172,11 +169,12 @@ func (p *Page) openLink() {
 	}
 	if _, fragment, found := strings.Cut(link, "#"); found {
 		link = fragment
-	} else if strings.Contains(link, "://") {
-		link = ""
+	} else if link == "" || strings.Contains(link, "://") {
+		p.drafts["link-problem"] = "That is no link to a figure: one has #/ and a study’s name in it."
+		return
 	}
 	fragment := "#/" + strings.TrimPrefix(strings.TrimLeft(link, "/"), "embed/")
-	p.drafts["link"], p.drafts["opening"] = "", ""
+	p.drafts["link"], p.drafts["opening"], p.drafts["link-problem"] = "", "", ""
 	p.host.SetAddress(fragment, true)
 	p.Navigate(fragment)
 }

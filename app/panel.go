@@ -2,7 +2,6 @@ package app
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +24,7 @@ type panel struct {
 
 	result   *report.Result
 	fresh    bool // the result is of the request as it stands
+	whole    bool // its run came to the end
 	running  bool
 	stopped  bool
 	err      error
@@ -32,9 +32,10 @@ type panel struct {
 	fraction float64
 
 	typing  string   // the parameter whose text field must stay, whatever it holds
-	sharing string   // which text the share box shows
+	box     box      // what is open under a figure
 	copied  string   // the outcome of copying it
 	picked  []string // the controls that an embed will show
+	adding  adding
 	figures figureState
 }
 
@@ -60,19 +61,30 @@ func (panel *panel) setRequest(request param.Request) {
 	panel.wanted = panel.err == nil
 }
 
+// follow shows the result of the panel that this one replaces: dimmed until the new one comes or, if only the look
+// differs, for good.
+func (panel *panel) follow(before *panel) {
+	panel.result = before.result
+	if before.finished() && before.request.Computation() == panel.request.Computation() {
+		panel.fresh, panel.whole, panel.wanted = true, true, false
+	}
+}
+
+func (panel *panel) finished() bool { return panel.fresh && panel.whole && panel.err == nil }
+
 func (panel *panel) values() param.Values {
 	values, _ := panel.request.Values() // what is at fault keeps its default, and panel.err reports it
 	return values
 }
 
-// blamed returns the parameter that the panel's error is about, if any.
-func (panel *panel) blamed() string {
+// blamed returns the parameter that an error is about, if any.
+func blamed(err error) string {
 	var bad *param.Error
 	var missing *study.MissingError
 	switch {
-	case errors.As(panel.err, &bad):
+	case errors.As(err, &bad):
 		return bad.Param
-	case errors.As(panel.err, &missing):
+	case errors.As(err, &missing):
 		return missing.Param
 	}
 	return ""
@@ -94,10 +106,13 @@ func (p *Page) Edit(index int, kind, name, value string) {
 	spec, request := panel.study.Params.Find(name), panel.request
 	switch {
 	case kind == "pick":
-		if panel.picked = slices.DeleteFunc(panel.picked, func(picked string) bool { return picked == name }); value != "" {
-			panel.picked = append(panel.picked, name)
-		}
+		panel.picked = withTick(panel.picked, name, value != "")
 		return
+	case strings.HasPrefix(kind, addingPrefix):
+		panel.adding.edit(strings.TrimPrefix(kind, addingPrefix), name, value)
+		return
+	case param.LookParams.Find(name) != nil:
+		request = request.WithLook(panel.box.figure+1, name, value)
 	case kind == "slider" && spec != nil:
 		stops := sliderStops(spec)
 		at, _ := strconv.Atoi(value)
@@ -118,8 +133,12 @@ func (p *Page) change(panel *panel, name string, request param.Request) {
 	if request.Link() == panel.request.Link() && panel.err == nil {
 		return
 	}
-	panel.asked = true
-	panel.setRequest(request)
+	if request.Computation() == panel.request.Computation() && request.Link() != panel.request.Link() { // only a look differs
+		panel.request, panel.copied = request, ""
+	} else {
+		panel.asked = true
+		panel.setRequest(request)
+	}
 	if p.view == lessonView || p.view == embedView {
 		return
 	}
@@ -136,15 +155,22 @@ func (p *Page) actOnPanel(panel *panel, action, argument string) {
 		panel.setRequest(panel.request)
 	case "reset":
 		p.revision++
-		p.change(panel, "", panel.request.With(argument, ""))
+		if param.LookParams.Find(argument) != nil {
+			p.change(panel, "", panel.request.WithLook(panel.box.figure+1, argument, ""))
+		} else {
+			p.change(panel, "", panel.request.With(argument, ""))
+		}
 	case "reseed":
 		p.revision++
 		p.change(panel, "", panel.request.With(input.Seed.Name, strconv.Itoa(input.Seed.Of(panel.values())+1)))
-	case "share":
-		if panel.copied = ""; panel.sharing == argument {
-			argument = ""
-		}
-		panel.sharing = argument
+	case "box":
+		panel.toggleBox(argument)
+	case "switch":
+		p.switchEntry(panel, argument)
+	case "point":
+		p.movePoint(panel, argument)
+	case "add-series", "cross-series", "drop-series":
+		p.editSeries(panel, action, argument)
 	case "copy":
 		text := p.shareText(panel)
 		go func() {

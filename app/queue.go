@@ -92,7 +92,8 @@ func (p *Page) start(ctx context.Context, j *job) {
 
 func (p *Page) show(j *job, result *report.Result) {
 	if j.mayYield = true; j.panel.err == nil {
-		j.panel.result, j.panel.fresh = result, !j.panel.wanted
+		j.panel.result, j.panel.whole = result, false
+		j.panel.fresh = !j.panel.wanted && j.request.Computation() == j.panel.request.Computation()
 	}
 }
 
@@ -104,6 +105,7 @@ func (p *Page) finish(j *job, result *report.Result, err error) {
 		j.done(result, err)
 	case err == nil:
 		p.show(j, result)
+		j.panel.whole = j.panel.err == nil
 		p.remember(j.panel, result)
 	case p.current(j):
 		j.panel.err = err

@@ -21,18 +21,32 @@ func (panel *panel) state() string {
 	switch {
 	case panel.err != nil:
 		return "failed"
+	case panel.finished():
+		return "done"
 	case panel.stopped:
 		return "stopped"
 	case !panel.fresh:
 		return "stale"
-	case panel.running:
-		return "running"
 	}
-	return "done"
+	return "running"
 }
 
 func (panel *panel) attributes(class string) g.Node {
+	if panel.result != nil && !panel.fresh {
+		class += " outdated"
+	}
 	return g.Group{h.Class(class), h.ID("panel-" + strconv.Itoa(panel.index)), h.Data("panel", strconv.Itoa(panel.index)), h.Data("state", panel.state())}
+}
+
+// sayStopped tells what is on show after Stop.
+func (panel *panel) sayStopped() string {
+	switch {
+	case panel.result == nil:
+		return "Stopped before any result."
+	case !panel.fresh:
+		return "Stopped. What is shown is from earlier settings, not these."
+	}
+	return "Stopped before the end. What is shown is partial."
 }
 
 // status is the line that says what is going on, and offers what can be done about it.
@@ -54,8 +68,9 @@ func (p *Page) status(panel *panel) g.Node {
 		return alert(bad.Message)
 	case panel.err != nil:
 		return alert(panel.err.Error(), button("Try again", "start", "", h.Class("button")))
+	case panel.finished():
 	case panel.stopped:
-		return h.Div(h.Class("status"), h.ID("status"), h.Span(g.Text("Stopped before the end.")), button("Start again", "start", "", h.Class("link")))
+		return alert(panel.sayStopped(), button("Start again", "start", "", h.Class("button")))
 	case panel.running || panel.wanted:
 		return h.Div(h.Class("status busy"), h.ID("status"), h.Progress(h.Value(fmt.Sprintf("%.2f", panel.fraction)), h.Aria("label", "Progress")),
 			h.Span(g.Text(cmp.Or(panel.stage, "Starting"))), button("Stop", "stop", "", h.Class("link")))
@@ -68,7 +83,7 @@ func (p *Page) answer(panel *panel, heading func(...g.Node) g.Node) g.Node {
 	if panel.result != nil {
 		answer, detail = panel.result.Answer, panel.result.Detail()
 	}
-	return h.Div(h.Class("answer"), h.Aria("live", "polite"), h.Aria("busy", strconv.FormatBool(panel.running)), heading(h.Class("sentence"), g.Text(answer)), h.P(h.Class("muted"), g.Text(detail)))
+	return h.Div(h.Class("answer"), h.Aria("live", "polite"), h.Aria("busy", strconv.FormatBool(panel.running)), heading(h.Class("sentence"), h.TabIndex("-1"), g.Text(answer)), h.P(h.Class("muted"), g.Text(detail)))
 }
 
 func summary(panel *panel) g.Node {
@@ -81,8 +96,11 @@ func summary(panel *panel) g.Node {
 		head = append(head, h.Th(g.Attr("scope", "col"), h.Span(h.Class("term"), g.Text(term.Label), tip(fmt.Sprintf("term-%d-%d", panel.index, i), term.Label, term.Help))))
 	}
 	return h.Div(h.Class("summary"), h.ID("summary"), scroller("The numbers", h.Table(h.THead(h.Tr(head)), h.TBody(g.Map(s.Rows, func(row report.SummaryRow) g.Node {
-		cells := row.Cells[1:]
-		return h.Tr(h.Th(g.Attr("scope", "row"), h.Class(chart.ColorClass(row.Color)), g.Text(row.Cells[0])), g.Map(cells, func(cell string) g.Node { return h.Td(g.Text(cell)) }))
+		cells := g.Group{h.Th(g.Attr("scope", "row"), h.Class(chart.ColorClass(row.Color)), g.Text(row.Cells[0]))}
+		for i := 1; i < len(row.Cells); i++ { // on a phone each cell stands under its own heading
+			cells = append(cells, h.Td(h.Data("heading", s.Head[i].Label), g.Text(row.Cells[i])))
+		}
+		return h.Tr(cells)
 	})))))
 }
 
@@ -115,13 +133,13 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 		if len(result.Figures) > 0 {
 			body[2] = p.figure(panel, 0, exports(panel, 0))
 		}
-		body = append(body, p.shareBox(panel), summary(panel), notes(result))
+		body = append(body, p.boxUnder(panel, 0), summary(panel), notes(result))
 		for i := 1; i < len(result.Figures); i++ {
-			body = append(body, p.figure(panel, i, exports(panel, i)))
+			body = append(body, p.figure(panel, i, exports(panel, i)), p.boxUnder(panel, i))
 		}
 		body = append(body, g.If(len(result.Tables) > 0, p.fold("tables", "All tables", false, func() g.Node {
 			return g.Map(result.Tables, func(t report.Table) g.Node {
-				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), button("Save as CSV", "save", "csv:"+t.Name, h.Class("link"))), dataTable(t))
+				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), button("Save as CSV", "save", "csv:"+t.Name, h.Class("link"), g.If(!panel.finished(), h.Disabled()))), dataTable(t))
 			})
 		})))
 	}
@@ -143,12 +161,12 @@ func (p *Page) compact(panel *panel) g.Node {
 	}
 	shown := p.frame(panel)
 	if panel.result != nil && len(panel.result.Figures) > 0 {
-		shown = p.figure(panel, min(max(panel.request.Figure, 1), len(panel.result.Figures))-1, whole)
+		shown = p.figure(panel, min(panel.request.Shown(), len(panel.result.Figures))-1, whole)
 	}
 	heading := h.P
 	if p.view == embedView {
 		heading = h.H1
 	}
 	return h.Div(panel.attributes("compact"), p.answer(panel, heading), p.status(panel), h.Div(h.Class("result"), shown),
-		h.Div(h.Class("strip"), g.Map(controls, control.view)))
+		h.Div(h.Class("strip"), g.Map(distinguished(controls), control.view)))
 }

@@ -39,7 +39,7 @@ type Shelf interface {
 type NotKeptError struct{ Cause string }
 
 func (e *NotKeptError) Error() string {
-	return e.Cause + " You can use this dataset until you close the tab; those stored before are untouched."
+	return e.Cause + " You can use this dataset until you close the tab."
 }
 
 type shelfState struct {
@@ -86,6 +86,22 @@ func (p *Page) withDataset(request param.Request, field, value string) param.Req
 	for _, name := range importChoices {
 		if field == "data" && request.Params.Find(name) != nil && d.Choices[name] != "" {
 			request.Given[name] = d.Choices[name]
+		}
+	}
+	return request
+}
+
+// withDataOf returns a request that uses the dataset of another, read in the same way. Generated data stays behind,
+// since each study has its own.
+func withDataOf(source, request param.Request) param.Request {
+	values, _ := source.Values() // what is at fault keeps its default
+	if source.Given[input.Data.Name] == "" || input.IsGenerated.Holds(values) || request.Params.Find(input.Data.Name) == nil {
+		return request
+	}
+	request = request.With(input.Data.Name, source.Given[input.Data.Name])
+	for _, name := range slices.Concat(importChoices, param.NamesOf(input.Checksum, input.StandIn)) {
+		if source.Given[name] != "" && request.Params.Find(name) != nil {
+			request = request.With(name, source.Given[name])
 		}
 	}
 	return request

@@ -9,6 +9,22 @@
   }
 
   /**
+   * An asset's name holds its hash, so any cached copy is good. A cached failure is not.
+   * @param {string} address
+   * @returns {Promise<Blob>}
+   */
+  async function download(address) {
+    const isAsset = (response) => response?.ok && !response.headers.get("Content-Type")?.startsWith("text/html");
+    let response = await fetch(address, { cache: "force-cache" }).catch(() => undefined);
+    if (!isAsset(response)) response = await fetch(address, { cache: "reload" }).catch(() => undefined);
+    if (isAsset(response)) return response.blob();
+    if (response) throw new Error(`the server answers ${response.ok ? "with a web page" : response.status} for ${address}. Reload to try again`);
+    if (location.protocol === "file:") throw new Error("a page on disk may not read the files beside it. Open kernelscope.html instead");
+    if (globalThis.origin === "null") throw new Error("this frame is sandboxed. Add allow-same-origin to its sandbox attribute, or embed kernelscope.html");
+    throw new Error(`${address} could not be downloaded. Check the connection, and reload`);
+  }
+
+  /**
    * Plain servers do not compress, so assets are gzipped files. Some servers unpack them on the way.
    * @param {string} name
    * @returns {Promise<Blob>}
@@ -19,9 +35,7 @@
       const text = document.querySelector(assets[name]).textContent;
       packed = new Blob([Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0))]);
     } else {
-      const response = await fetch(assets[name], { cache: "force-cache" });
-      if (!response.ok) throw new Error(`the server answers ${response.status} for ${assets[name]}`);
-      packed = await response.blob();
+      packed = await download(assets[name]);
     }
     const [first, second] = new Uint8Array(await packed.slice(0, 2).arrayBuffer());
     if (first !== 0x1f || second !== 0x8b) return packed;
@@ -40,7 +54,7 @@
   /** @returns {Promise<(link: string, resolve: (result: object) => void, reject: (error: Error) => void) => void>} */
   async function start() {
     if (!globalThis.WebAssembly?.validate(new Uint8Array(simdProbe)) || !globalThis.DecompressionStream) {
-      throw new Error("this browser lacks WebAssembly SIMD. Use Chrome or Edge 91, Firefox 113, Safari 16.4, or anything later");
+      throw new Error("this browser lacks WebAssembly SIMD. Use Chrome or Edge 97, Firefox 113, Safari 16.4, or anything later");
     }
     if (embedded) {
       await new Promise((resolve) => {

@@ -4,9 +4,12 @@ package main
 
 import (
 	"syscall/js"
+	"time"
 
 	"kernelscope/wasm/bridge"
 )
+
+const serviceWorker = "service-worker.js"
 
 // goOffline has the service worker cache the site. It is called after the first figure, so as not to delay that.
 func (b *browser) goOffline() {
@@ -26,7 +29,7 @@ func (b *browser) goOffline() {
 		}
 		controlled = true
 	})
-	registration, err := bridge.Await(workers.Call("register", "service-worker.js"))
+	registration, err := bridge.Await(workers.Call("register", serviceWorker))
 	if err != nil {
 		return
 	}
@@ -43,8 +46,31 @@ func (b *browser) goOffline() {
 	bridge.Listen(registration, "updatefound", watch)
 	watch(js.Undefined())
 	check(js.Undefined())
+	bridge.Listen(workers, "message", func(event js.Value) {
+		if event.Get("data").Truthy() {
+			say("Ready offline")
+		} else {
+			say("Not ready offline")
+		}
+	})
+	workers.Call("startMessages")
 	if _, err := bridge.Await(workers.Get("ready")); err == nil {
-		say("Ready offline")
+		keepChecking(workers, func() { say("Not ready offline") })
+	}
+}
+
+// keepChecking has the service worker say whether its cache is whole, and refill it. Another page of the same origin
+// may empty that at any time, and clearing the site's data removes the worker too.
+func keepChecking(workers js.Value, lost func()) {
+	const interval = 5 * time.Second
+	for ; ; time.Sleep(interval) {
+		registration, err := bridge.Await(workers.Call("getRegistration"))
+		if err == nil && registration.Truthy() && registration.Get("active").Truthy() {
+			registration.Get("active").Call("postMessage", "check")
+			continue
+		}
+		lost()
+		_, _ = bridge.Await(workers.Call("register", serviceWorker)) // the next round sees whether it worked
 	}
 }
 

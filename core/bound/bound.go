@@ -12,6 +12,9 @@ type Feature struct {
 	Ridge      float64
 }
 
+// sumRounding is how far a computed dot product may be off, as a share of the product of the two norms.
+const sumRounding = 64 * 0x1p-52
+
 // Sums are the dot products of feature and target over the training points.
 type Sums struct{ PhiPhi, PhiY, YY float64 }
 
@@ -53,8 +56,14 @@ func (f Feature) Sharp(s Sums) float64 {
 	if s.PhiPhi == 0 || s.YY == 0 {
 		return 0
 	}
-	signal, rho := f.Eigenvalue*s.PhiPhi/f.Ridge, min(1, math.Abs(s.PhiY)/math.Sqrt(s.PhiPhi*s.YY))
-	return f.Paper(s) / (1 + signal) * (rho + math.Sqrt(1+signal*(1-rho*rho))) / 2
+	explained := f.Eigenvalue * s.PhiPhi
+	learned := explained / (explained + f.Ridge) // t/(1 + t), for the signal t = explained/ridge
+	rho := min(1, math.Abs(s.PhiY)/math.Sqrt(s.PhiPhi)/math.Sqrt(s.YY))
+	root := 1.0 // of 1 + t (1 - rho^2), where a large t would magnify the rounding of rho
+	if isFeature := s.PhiPhi == s.YY && math.Abs(s.PhiY) == s.YY; !isFeature {
+		root = math.Hypot(1, math.Sqrt(explained*(1-rho*rho+sumRounding))/math.Sqrt(f.Ridge))
+	}
+	return learned * math.Sqrt(s.YY/s.PhiPhi) / math.Abs(f.Overlap) * (rho + root) / 2
 }
 
 // Norm returns the bound on |Cross| that holds for any feature of unit norm, eigenfunction or not. Eigenvalue then

@@ -3,6 +3,7 @@ package bound
 import (
 	"math"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
@@ -13,14 +14,20 @@ type LowRank struct {
 	ridge      float64
 	sizes      []int           // ascending, from 0
 	grams      []linalg.Matrix // of the columns of u and vectors together, at each size
-	products   map[int]linalg.Matrix
+	products   map[int]products
+}
+
+// products holds u' B^-1 v for all pairs of vectors. Rounding has moved entry (i, j) by at most slack[i] slack[j].
+type products struct {
+	linalg.Matrix
+	slack []float64
 }
 
 // NewLowRank keeps its arguments. The columns of vectors are what products are asked of. It is quickest at the given
 // ascending sizes.
 func NewLowRank(u, vectors linalg.Matrix, ridge float64, sizes []int) *LowRank {
 	width := u.Cols + vectors.Cols
-	l := &LowRank{u: u, vectors: vectors, ridge: ridge, sizes: []int{0}, grams: []linalg.Matrix{linalg.New(width, width)}, products: map[int]linalg.Matrix{}}
+	l := &LowRank{u: u, vectors: vectors, ridge: ridge, sizes: []int{0}, grams: []linalg.Matrix{linalg.New(width, width)}, products: map[int]products{}}
 	for _, size := range sizes {
 		l.grams = append(l.grams, l.gram(size))
 		l.sizes = append(l.sizes, size)
@@ -34,7 +41,7 @@ func (l *LowRank) Columns() int { return l.u.Cols }
 // WithRidge returns the products of the same points under another ridge.
 func (l *LowRank) WithRidge(ridge float64) *LowRank {
 	other := *l
-	other.ridge, other.products = ridge, map[int]linalg.Matrix{}
+	other.ridge, other.products = ridge, map[int]products{}
 	return &other
 }
 
@@ -57,27 +64,36 @@ func (l *LowRank) gram(size int) linalg.Matrix {
 	return gram
 }
 
-// all returns the products of all pairs of vectors, by Woodbury's identity, or an empty matrix if rounding forbids.
-func (l *LowRank) all(size int) linalg.Matrix {
-	if products, known := l.products[size]; known {
-		return products
+// all returns the products by Woodbury's identity, or none if rounding forbids.
+func (l *LowRank) all(size int) products {
+	if known, is := l.products[size]; is {
+		return known
 	}
 	gram, r, k := l.gram(size), l.u.Cols, l.vectors.Cols
-	inner, mixed, products := gram.View(0, 0, r, r), gram.View(r, 0, k, r), gram.View(r, r, k, k).Clone()
+	norms := list.Map(list.Count(r+k), func(i int) float64 { return math.Sqrt(gram.At(i, i)) })
+	inner, mixed := gram.View(0, 0, r, r), gram.View(r, 0, k, r)
 	for i := range r {
 		inner.Row(i)[i] += l.ridge
 	}
 	if linalg.Cholesky(inner, l.ridge/2) < r {
-		return linalg.Matrix{}
+		return products{}
 	}
+	p := products{Matrix: gram.View(r, r, k, k).Clone()}
 	linalg.SolveLower(inner, mixed)
+	linalg.MulAdd(p.Matrix, -1, mixed.N(), mixed.T())
+	linalg.Scale(1/l.ridge, p.Data)
+
+	// The subtraction leaves the square of v - U c, and cancels as far as |v| + sum |c_j| |u_j| exceeds that.
+	linalg.SolveLowerTransposed(inner, mixed)
 	for i := range k {
-		products.Row(i)[i] *= 1 + 64*0x1p-52 // the subtraction below cancels, and must not end up too low
+		reach := norms[r+i]
+		for j, c := range mixed.Row(i) {
+			reach += math.Abs(c) * norms[j]
+		}
+		p.slack = append(p.slack, reach*math.Sqrt(sumRounding/l.ridge))
 	}
-	linalg.MulAdd(products, -1, mixed.N(), mixed.T())
-	linalg.Scale(1/l.ridge, products.Data)
-	l.products[size] = products
-	return products
+	l.products[size] = p
+	return p
 }
 
 // A Term adds Eigenvalue v v' to B, where v is the vector of that index: an eigenfunction that U lacks.
@@ -87,19 +103,26 @@ type Term struct {
 }
 
 // Bound returns the low-rank bound on |Cross| for the feature and target with these indices, or +Inf if rounding
-// forbids. It never falls as the size grows.
+// forbids. Where rounding matters it errs upwards.
 func (l *LowRank) Bound(f Feature, phi, y int, extra []Term, size int) float64 {
-	products := l.all(size).Clone()
-	if products.Rows == 0 {
+	all := l.all(size)
+	if all.Rows == 0 {
 		return math.Inf(1)
 	}
-	for _, term := range extra { // Sherman-Morrison
+	// The bound holds for any matrix above the true products, and n slack^2 on the diagonal makes an n x n one so.
+	products, used := all.Clone(), float64(2+len(extra))
+	for i, slack := range all.slack {
+		products.Row(i)[i] += used * slack * slack
+	}
+	for _, term := range extra { // Sherman-Morrison, which cancels too
 		along := products.Column(term.Vector)
 		for i, v := range along {
+			before := products.At(i, i)
 			linalg.AddScaled(-term.Eigenvalue*v/(1+term.Eigenvalue*along[term.Vector]), along, products.Row(i))
+			products.Row(i)[i] += used * sumRounding * before
 		}
 	}
-	if products.At(phi, phi) < 0 || products.At(y, y) < 0 {
+	if !(products.At(phi, phi) >= 0 && products.At(y, y) >= 0) {
 		return math.Inf(1)
 	}
 	return f.Below(Sums{products.At(phi, phi), products.At(phi, y), products.At(y, y)})

@@ -29,7 +29,7 @@ func TestAnyFigureIsWellFormedAndKeepsTextAsText(t *testing.T) {
 		f := Figure{Title: name, X: Axis{Label: name, Log: rapid.Bool().Draw(t, "log x")}, Y: Axis{Label: name, Log: rapid.Bool().Draw(t, "log y")}}
 		f.Add(name, name, 11, Mark(rapid.IntRange(0, int(Thin)).Draw(t, "mark")), values.Draw(t, "x"), values.Draw(t, "y"))
 		var svg strings.Builder
-		if err := Write(&svg, &f); err != nil || strings.Contains(svg.String(), "<script") || strings.Contains(svg.String(), `="NaN`) {
+		if err := Write(&svg, &f, Look{}); err != nil || strings.Contains(svg.String(), "<script") || strings.Contains(svg.String(), `="NaN`) {
 			t.Fatalf("%v in %s", err, svg.String())
 		}
 		for decoder := xml.NewDecoder(strings.NewReader(svg.String())); ; {
@@ -45,9 +45,9 @@ func TestAnyFigureIsWellFormedAndKeepsTextAsText(t *testing.T) {
 func TestReadoutNamesTheNearestPoint(t *testing.T) {
 	f := Figure{X: Axis{Log: true}}
 	f.Add("cubic", "measured", 0, Dot, []float64{1, 100}, []float64{0.25, 0.75})
-	l := Place(&f, 600)
+	l := Place(&f, Look{}, 600)
 	var svg strings.Builder
-	if err := l.Readout(l.x.pixel(90), l.y.pixel(0.7)).Render(&svg); err != nil || !strings.Contains(svg.String(), "cubic at 100") || !strings.Contains(svg.String(), "measured: 0.75") {
+	if err := l.Readout(l.Pixel(90, 0.7)).Render(&svg); err != nil || !strings.Contains(svg.String(), "cubic at 100") || !strings.Contains(svg.String(), "measured: 0.75") {
 		t.Errorf("%v: %s", err, svg.String())
 	}
 }

@@ -1,171 +1,223 @@
 package chart
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"unicode/utf8"
+	"strings"
 )
 
 const (
-	fontSize   = 13
-	lineHeight = 18
+	margin       = 8
+	tickRoom     = 26 // under a pane
+	headingRoom  = 26 // above one
+	lastTickRoom = 22 // right of one
+	narrowWidth  = 480
+	leastPane    = 150 // wide
+	leastHeight  = 60
+	besideShare  = 0.38
+	mostHeadings = 3 // lines of a title
 )
 
-// textWidth estimates, since there is no font to measure.
-func textWidth(text string) float64 { return 0.55 * fontSize * float64(utf8.RuneCountInString(text)) }
-
-// shorten cuts a text to about the given width.
-func shorten(text string, width float64) string {
-	if room := int(width / (0.55 * fontSize)); utf8.RuneCountInString(text) > room && room > 1 {
-		return string([]rune(text)[:room-1]) + "…"
-	}
-	return text
-}
-
-// A Layout is a figure placed at one width.
+// A Layout is a figure placed at one size.
 type Layout struct {
-	figure        *Figure
 	Width, Height float64
-	x, y          scale
-	yTicks        []tick
-	labels        []entry // of groups, right of the plot
-	legend        []entry
-	small         bool // an inset
+
+	figure, shown *Figure // whole, and without what the look hides
+	look          Look
+	live          bool // the legend keeps what is hidden, so that it can be shown again
+
+	title, caption []string
+	sharedLabel    string // of the vertical axis, above all panes
+	panes          []pane
+	labelBase      float64 // of the horizontal axis' label
+	labels, legend []entry // right of the plot, and below it
 }
 
-// An entry is a name with the look of what it names.
-type entry struct {
-	text       string
-	color      int
-	mark       Mark
-	isGroup    bool
-	left, base float64
+// A pane is one pair of axes.
+type pane struct {
+	*Figure
+	heading string
+	left    float64 // of its heading and tick labels
+	x, y    scale
+	yTicks  []tick
 }
 
-// Place lays a figure out.
-func Place(f *Figure, width float64) *Layout {
-	l := &Layout{figure: f, Width: width}
-	height := min(max(0.42*width, 250), 400)
-	l.setScales(int(height / 48))
-	top, left, right := 30.0, 16.0, 24.0
-	if f.Title != "" {
-		top += 24
+// Place lays a figure out for a page that has this much room, where its legend can be clicked.
+func Place(f *Figure, look Look, width float64) *Layout { return place(f, look, width, true) }
+
+func place(f *Figure, look Look, width float64, live bool) *Layout {
+	if look.Width > 0 {
+		width = look.Width * pixelsPerCentimetre
 	}
-	for _, t := range l.yTicks {
-		left = max(left, 14+textWidth(t.text))
+	l := &Layout{Width: width, figure: f, shown: f.Clone(), look: look, live: live}
+	l.shown.Keep(func(layer Layer) bool { return !look.hides(layer) })
+	if look.Title != nil {
+		l.shown.Title = *look.Title
 	}
-	groups, longest := l.groups(), 0.0
-	for _, group := range groups {
-		longest = max(longest, textWidth(group.text))
+	l.title = wrapAtMost(l.shown.Title, (width-2*margin)/titleSize/boldFactor, mostHeadings)
+	l.caption = Wrap(f.Caption, (width-2*margin)/noteSize)
+	l.splitPanes()
+
+	columns := l.columns()
+	height := min(max(0.42*width, 240), 400)
+	if columns > 1 && len(l.shown.names(paneOf)) > 1 {
+		height = min(max(0.75*width/float64(columns), 150), 240)
 	}
-	if !f.Scatter && longest < 0.23*width && width > 480 && float64(len(groups))*15 < height && len(groups) > 0 {
-		l.labels, right = groups, 1.08*longest+14
-	} else {
-		l.legend = groups
+	l.arrange(columns, height)
+	if look.Height > 0 { // the panes take up the difference; the second pass is for a legend that this has moved
+		for range 2 {
+			rows := math.Ceil(float64(len(l.panes)) / float64(columns))
+			height = max(leastHeight, height+(look.Height*pixelsPerCentimetre-l.Height)/rows)
+			l.arrange(columns, height)
+		}
+		l.Height = max(l.Height, look.Height*pixelsPerCentimetre)
 	}
-	if f.Square {
-		height = min(width-left-right, 440)
-		left += (width - left - right - height) / 2
-		right = width - left - height
-	}
-	l.x.from, l.x.to, l.y.from, l.y.to = left, width-right, top+height, top
-	l.spreadLabels()
-	l.flowLegend(top + height + 66)
 	return l
 }
 
-func (l *Layout) setScales(yTicks int) {
-	var xs, ys [][]float64
-	for _, s := range l.figure.Series {
-		if xs = append(xs, s.X); s.Mark != Dashed || l.figure.Y.Max == 0 { // a loose bound may leave a fixed range
-			ys = append(ys, s.Y, s.Low)
-		}
-	}
-	padding := 0.0
-	if l.figure.Scatter {
-		padding = 0.04
-	}
-	l.x, l.y = newScale(l.figure.X, xs, padding), newScale(l.figure.Y, ys, 0.05)
-	l.yTicks = l.y.ticks(yTicks)
-}
+func paneOf(l *Layer) string { return l.Pane }
 
-// groups returns each group once, at the height where its first visible series ends.
-func (l *Layout) groups() (groups []entry) {
-	for _, s := range l.figure.Series {
-		at := slices.IndexFunc(groups, func(e entry) bool { return e.text == s.Group })
-		if at < 0 && s.Group != "" {
-			at, groups = len(groups), append(groups, entry{text: s.Group, color: s.Color, isGroup: true, base: math.NaN()})
+// splitPanes gives each pane its parts. All panes of a figure share its scales.
+func (l *Layout) splitPanes() {
+	names := l.shown.names(paneOf)
+	if names == nil {
+		names = []string{""}
+	}
+	figures := []*Figure{l.shown}
+	if l.shown.Beside != nil {
+		figures = append(figures, l.shown.Beside)
+	} else if len(names) > 1 {
+		l.sharedLabel = l.shown.Y.Label
+	}
+	x := l.shown.xScale().within(l.look.X)
+	for i, f := range figures {
+		y := f.yScale()
+		if i == 0 {
+			y = y.within(l.look.Y)
 		}
-		for i := len(s.Y) - 1; at >= 0 && i >= 0 && math.IsNaN(groups[at].base); i-- {
-			if l.y.holds(s.Y[i]) {
-				groups[at].base = s.Y[i]
+		for _, name := range names {
+			own := f.Clone()
+			own.Keep(func(layer Layer) bool { return layer.Pane == name || layer.Pane == "" })
+			heading := name
+			if l.sharedLabel == "" {
+				heading = strings.TrimSuffix(f.Y.Label+": "+name, ": ")
 			}
+			l.panes = append(l.panes, pane{Figure: own, heading: heading, x: x, y: y})
 		}
-	}
-	return groups
-}
-
-func (l *Layout) spreadLabels() {
-	for i := range l.labels {
-		if l.labels[i].base = l.y.pixel(l.labels[i].base) + 4; !finite(l.labels[i].base) {
-			l.labels[i].base = l.y.from
-		}
-	}
-	slices.SortStableFunc(l.labels, func(a, b entry) int { return cmp.Compare(a.base, b.base) })
-	for i := 1; i < len(l.labels); i++ {
-		l.labels[i].base = max(l.labels[i].base, l.labels[i-1].base+15)
-	}
-	for i, floor := len(l.labels)-1, l.y.from+2; i >= 0; i-- {
-		l.labels[i].base = min(l.labels[i].base, floor)
-		floor = l.labels[i].base - 15
 	}
 }
 
-func (l *Layout) flowLegend(base float64) {
-	add := func(text string, mark Mark) {
-		if text != "" && !slices.ContainsFunc(l.legend, func(e entry) bool { return e.text == text && !e.isGroup }) {
-			l.legend = append(l.legend, entry{text: text, color: Ink, mark: mark})
-		}
+func (f *Figure) xScale() scale {
+	var values [][]float64
+	for _, s := range f.Series {
+		values = append(values, s.X)
 	}
-	for _, s := range l.figure.Series {
-		add(s.Kind, s.Mark)
+	if f.Scatter || slices.ContainsFunc(f.Series, func(s Series) bool { return s.Mark == Bar }) {
+		return newScale(f.X, values, 0.03)
 	}
-	for _, s := range l.figure.Spans {
-		add(s.Kind, Area)
-	}
-	for _, r := range l.figure.Rules {
-		add(r.Kind, Thin)
-	}
-	left := 8.0
-	for i := range l.legend {
-		e := &l.legend[i]
-		e.text = shorten(e.text, l.Width-24)
-		width := 0.86*textWidth(e.text) + 48
-		if left+width > l.Width && left > 8 {
-			left, base = 8, base+lineHeight+2
-		}
-		e.left, e.base, left = left, base, left+width
-	}
-	if l.Height = base + 10; len(l.legend) == 0 {
-		l.Height -= lineHeight
-	}
+	return newScale(f.X, values, 0)
 }
 
-// Locate returns the values at a pixel, kept inside the linear axes, and whether the pixel is on the plot.
+func (f *Figure) yScale() scale {
+	var values [][]float64
+	for _, s := range f.Series {
+		if s.Mark != Dashed || f.Y.Max == 0 { // a loose bound may leave a fixed range
+			values = append(values, s.Y, s.Low)
+		}
+	}
+	return newScale(f.Y, values, 0.05)
+}
+
+// hasSidePane reports whether one figure has a lesser one beside it.
+func (l *Layout) hasSidePane() bool { return l.shown.Beside != nil && len(l.panes) == 2 }
+
+func (l *Layout) columns() int {
+	switch {
+	case l.hasSidePane() && l.Width <= narrowWidth:
+		return 1
+	case len(l.panes) == 4:
+		return min(2, max(1, int(l.Width/leastPane)))
+	}
+	return min(len(l.panes), 3, max(1, int(l.Width/leastPane)))
+}
+
+// arrange places everything, given the height of a pane.
+func (l *Layout) arrange(columns int, height float64) {
+	top := float64(4 + lineHeight*len(l.title))
+	if l.title != nil {
+		top += 4
+	}
+	if l.sharedLabel != "" {
+		top += lineHeight + 2
+	}
+	right := l.Width - l.chooseLabels(height)
+	for row := range slices.Chunk(l.panes, columns) {
+		for i := range row {
+			from, to := right*float64(i)/float64(columns), right*float64(i+1)/float64(columns)
+			if split := right * (1 - besideShare); l.hasSidePane() && columns == 2 {
+				from, to = []float64{0, split}[i], []float64{split, right}[i]
+			}
+			row[i].fill(from, to, top+headingRoom, height)
+		}
+		top = row[0].y.from + tickRoom
+	}
+	l.labelBase = top + 14
+	l.spreadLabels()
+	l.Height = l.flowLegend(l.labelBase+6) + float64(len(l.caption))*(noteSize+4) + margin
+}
+
+// fill puts a pane between two edges.
+func (p *pane) fill(from, to, top, height float64) {
+	const largestSquare = 440
+	p.yTicks = p.y.ticks(max(5, int(height/48)))
+	gutter := 16.0
+	for _, t := range p.yTicks {
+		gutter = max(gutter, 14+textWidth(t.text))
+	}
+	width := max(1, to-from-gutter-lastTickRoom)
+	if p.Square {
+		height = min(width, largestSquare, 1.45*height)
+		from, width = from+(width-height)/2, height
+	}
+	p.left = from + margin
+	p.x.from, p.x.to, p.y.from, p.y.to = from+gutter, from+gutter+width, top+height, top
+}
+
+// Locate returns the values at a pixel of the first pane, kept inside its linear axes, and whether the pixel is on it.
 func (l *Layout) Locate(px, py float64) (x, y float64, inside bool) {
-	u, v := (px-l.x.from)/(l.x.to-l.x.from), (py-l.y.from)/(l.y.to-l.y.from)
+	p := l.panes[0]
+	u, v := (px-p.x.from)/(p.x.to-p.x.from), (py-p.y.from)/(p.y.to-p.y.from)
 	inside = u >= 0 && u <= 1 && v >= 0 && v <= 1
-	return l.x.low + min(max(u, 0), 1)*(l.x.high-l.x.low), l.y.low + min(max(v, 0), 1)*(l.y.high-l.y.low), inside
+	return p.x.low + min(max(u, 0), 1)*(p.x.high-p.x.low), p.y.low + min(max(v, 0), 1)*(p.y.high-p.y.low), inside
 }
 
-// Nearest returns the point of a series that is closest to a pixel, or -1, and its distance in pixels.
+// Pixel is the inverse of Locate.
+func (l *Layout) Pixel(x, y float64) (px, py float64) {
+	return l.panes[0].x.pixel(x), l.panes[0].y.pixel(y)
+}
+
+// Nearest returns the point of a series that is closest to a pixel of the first pane, or -1, and its distance.
 func (l *Layout) Nearest(s Series, px, py float64) (index int, distance float64) {
+	return l.panes[0].nearest(s, px, py)
+}
+
+func (p pane) nearest(s Series, px, py float64) (index int, distance float64) {
 	index, distance = -1, math.Inf(1)
 	for i, x := range s.X {
-		if d := math.Hypot(l.x.pixel(x)-px, l.y.pixel(s.Y[i])-py); d < distance && l.y.holds(s.Y[i]) {
+		if d := math.Hypot(p.x.pixel(x)-px, p.y.pixel(s.Y[i])-py); d < distance && p.holds(x, s.Y[i]) {
 			index, distance = i, d
 		}
 	}
 	return index, distance
+}
+
+func (p pane) holds(x, y float64) bool { return p.x.holds(x) && p.y.holds(y) }
+
+// lastShown returns the last point of a series that is inside the axes, or -1.
+func (p pane) lastShown(s Series) int {
+	at := len(s.X) - 1
+	for at >= 0 && !p.holds(s.X[at], s.Y[at]) {
+		at--
+	}
+	return at
 }

@@ -46,6 +46,45 @@ func newScale(axis Axis, values [][]float64, padding float64) scale {
 	return s
 }
 
+// within moves the ends that a range sets. If the other end is then on the wrong side, it follows.
+func (s scale) within(r Range) scale {
+	span, end := s.high-s.low, func(value float64) float64 {
+		if s.Log {
+			return math.Log10(value)
+		}
+		return value
+	}
+	if r.Low != nil {
+		s.low = end(*r.Low)
+	}
+	if r.High != nil {
+		s.high = end(*r.High)
+	}
+	switch {
+	case s.low < s.high:
+	case r.High == nil:
+		s.high = s.low + max(span, math.Abs(s.low)*1e-6)
+	default:
+		s.low = s.high - max(span, math.Abs(s.high)*1e-6)
+	}
+	return s
+}
+
+// nearestPixel is pixel, kept on the axis. A value that a logarithmic axis cannot hold is at its low end.
+func (s scale) nearestPixel(value float64) float64 {
+	if s.Log && !s.Exponents && value <= 0 {
+		return s.from
+	}
+	return min(max(s.pixel(value), min(s.from, s.to)), max(s.from, s.to))
+}
+
+// crossings returns the shares of the way from one pixel to another at which the axis' range is entered and left.
+func (s scale) crossings(a, b float64) (enter, leave float64) {
+	const slack = 0.01
+	first, second := (min(s.from, s.to)-slack-a)/(b-a), (max(s.from, s.to)+slack-a)/(b-a)
+	return min(first, second), max(first, second)
+}
+
 func (s scale) pixel(value float64) float64 { return s.place(s.linear(value)) }
 
 func (s scale) place(linear float64) float64 {
@@ -82,8 +121,12 @@ func (s scale) ticks(most int) (ticks []tick) {
 	}
 	span := s.high - s.low
 	if s.Log && span < 2.2 && span > 0.55 && math.Abs(s.low) < 300 {
+		leads := []float64{1, 2, 5}
+		if 5*span < float64(most) {
+			leads = []float64{1, 2, 3, 5, 7}
+		}
 		for decade := math.Floor(s.low); decade <= s.high; decade++ {
-			for _, lead := range []float64{1, 2, 5} {
+			for _, lead := range leads {
 				if at := decade + math.Log10(lead); at >= s.low-1e-9 && at <= s.high+1e-9 && (lead == 1 || 3*span < float64(most)+2) {
 					ticks = append(ticks, tick{at, Power(at)})
 				}

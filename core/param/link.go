@@ -13,7 +13,7 @@ const (
 	Compare       = "compare"
 	automaticKey  = "auto"
 	EmbedControls = "controls"
-	EmbedFigure   = "figure"
+	Figure        = "figure"
 )
 
 // ParseLink reads "STUDY?name=value&...", alone or as the fragment of a link. It leaves Params for the caller to set.
@@ -39,18 +39,18 @@ func ParseLink(link string) (Request, error) {
 			r.Automatic = SplitNames(value)
 		case key == EmbedControls:
 			r.Controls = SplitNames(value)
-		case key == EmbedFigure:
+		case key == Figure:
 			r.Figure, _ = strconv.Atoi(value) // anything else means the first
 		case key != "":
 			r.Given[key] = value
 		}
 	}
-	return r, nil
+	return r.takeLooks(), nil
 }
 
 // pairs lists what was given, and then the series.
 func (r Request) pairs() []Setting {
-	pairs := r.settings()
+	pairs := r.Settings()
 	for _, set := range r.Compare {
 		pairs = append(pairs, Setting{Name: Compare, Value: set})
 	}
@@ -66,7 +66,7 @@ func (r Request) Link() string {
 		pairs = append(pairs, Setting{Name: automaticKey, Value: JoinNames(r.Automatic)})
 	}
 	var query []string
-	for _, s := range pairs {
+	for _, s := range append(pairs, r.lookPairs()...) {
 		query = append(query, url.QueryEscape(s.Name)+"="+readable.Replace(url.QueryEscape(s.Value)))
 	}
 	return strings.TrimSuffix(r.Study+"?"+strings.Join(query, "&"), "?")
@@ -81,10 +81,11 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// Command returns the same request for a POSIX shell.
+// Command returns the same request for a POSIX shell. It has the look of the shown figure alone.
 func (r Request) Command() string {
 	words := []string{"kernelscope", r.Study}
-	for _, s := range r.pairs() {
+	r.Looks = map[int]map[string]string{r.Shown(): r.Looks[r.Shown()]}
+	for _, s := range append(r.pairs(), r.lookPairs()...) {
 		flag, p := shellWord("--"+s.Name), r.Params.Find(s.Name)
 		switch {
 		case p == nil || p.Kind != Flag:

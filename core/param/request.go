@@ -19,9 +19,9 @@ type Request struct {
 	// something that they follow is changed.
 	Automatic []string
 
-	// An embedded figure shows only these controls, and this figure of the result, counted from 1.
-	Controls []string
-	Figure   int
+	Controls []string                  // the only ones that an embedded figure has
+	Figure   int                       // see Shown
+	Looks    map[int]map[string]string // what is given of LookParams, by figure
 }
 
 // SpelledOut returns the request for these settings and series.
@@ -44,8 +44,8 @@ func SpelledOut(study string, params Set, settings []Setting, series []Series) R
 	return r
 }
 
-// settings lists what was given, in the order of declaration; unknown names come first, in that of the alphabet.
-func (r Request) settings() []Setting {
+// Settings lists what was given, in the order of declaration; unknown names come first, in that of the alphabet.
+func (r Request) Settings() []Setting {
 	names := slices.Sorted(maps.Keys(r.Given))
 	slices.SortStableFunc(names, func(a, b string) int { return r.Params.index(a) - r.Params.index(b) })
 	return list.Map(names, func(name string) Setting { return Setting{Name: name, Value: r.Given[name]} })

@@ -22,7 +22,8 @@ const (
 
 // A Series is one set of overrides.
 type Series struct {
-	Name      string
+	Name      string // in tables and links
+	Title     string // the name in plain words
 	Overrides []Setting
 }
 
@@ -99,8 +100,20 @@ func (r Request) Series() ([]Series, error) {
 		if len(list.Filter(short, func(name string) bool { return name == short[i] })) > 1 { // only their folders tell two files apart
 			all[i].Name = r.label(s, asIs)
 		}
+		all[i].Title = r.inPlainWords(all[i].Name)
 	}
 	return all, nil
+}
+
+// inPlainWords turns "teacher-nu 0.5" into "teacher smoothness 0.5".
+func (r Request) inPlainWords(name string) string {
+	return strings.Join(list.Map(strings.Split(name, ", "), func(part string) string {
+		first, value, _ := strings.Cut(part, " ")
+		if p := r.Params.Find(first); p != nil && p.Label != "" && p.Kind != Flag && value != "" {
+			return r.Params.Noun(p) + " " + value
+		}
+		return part
+	}), ", ")
 }
 
 func (r Request) label(s Series, fileName func(string) string) string {
@@ -110,6 +123,8 @@ func (r Request) label(s Series, fileName func(string) string) string {
 		case p.Identifies != "":
 		case p.Kind == Flag && (o.Value == "" || o.Value == "true"):
 			labels = append(labels, p.Name)
+		case p.Kind == Flag:
+			labels = append(labels, "no "+p.Name)
 		case p.Kind == Data:
 			labels = append(labels, cmp.Or(p.Title(o.Value), fileName(o.Value)))
 		case p.Kind == Choice:
@@ -134,8 +149,45 @@ func (r Request) For(s Series) Request {
 	return r
 }
 
-// Overrides reports whether every series chooses a parameter, so that its own value has no effect.
-func (r Request) Overrides(name string) bool {
+// Live returns values under which a parameter has an effect, if there are any: in a comparison, those of a series that
+// does not choose it for itself.
+func (r Request) Live(p *Spec) (v Values, found bool) {
 	series, _ := r.Series() // sets that are at fault override nothing
-	return len(series) > 0 && !slices.Contains(r.Automatic, name) && list.All(series, func(s Series) bool { return s.Sets(name) })
+	if len(series) == 0 {
+		series = []Series{{}}
+	}
+	for _, s := range series {
+		v, _ = r.For(s).Values() // what is at fault keeps its default
+		if v.Applies(p) && (!s.Sets(p.Name) || slices.Contains(r.Automatic, p.Name)) {
+			return v, true
+		}
+	}
+	return v, false
+}
+
+// WithSeries returns the request with a series added for each set of overrides. If crossed is set, each series that
+// is there becomes one for each set instead.
+func (r Request) WithSeries(sets [][]Setting, crossed bool) Request {
+	stems, texts := []Series{{}}, r.Compare
+	if crossed {
+		stems, texts = nil, nil
+		for _, text := range r.Compare {
+			stem, _ := r.parseSeries(text) // one that is at fault overrides nothing
+			stems = append(stems, stem)
+		}
+	}
+	for _, stem := range stems {
+		for _, set := range sets {
+			added := Series{Overrides: set}
+			s := Series{Overrides: append(list.Filter(stem.Overrides, func(o Setting) bool { return !added.Sets(o.Name) }), set...)}
+			if stem.Name != "" {
+				s.Name = stem.Name + ", " + r.label(added, path.Base)
+			}
+			if !slices.Contains(texts, s.Text()) {
+				texts = slices.Concat(texts, []string{s.Text()})
+			}
+		}
+	}
+	r.Automatic = list.Filter(r.Automatic, func(name string) bool { return !(Series{Overrides: slices.Concat(sets...)}).Sets(name) })
+	return r.withSeries(texts)
 }

@@ -3,6 +3,10 @@ package param
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"kernelscope/core/internal/list"
 )
 
 // A Set is the parameters of a study, in the order of its form and its links.
@@ -40,6 +44,32 @@ func (s Set) Find(name string) *Spec {
 		return &s[at]
 	}
 	return nil
+}
+
+// Label returns that of a parameter, after the name of its group if another group has the same one.
+func (s Set) Label(p *Spec) string {
+	if slices.ContainsFunc(s, func(other Spec) bool { return other.Label == p.Label && other.Group != p.Group }) {
+		return p.Group + " " + inSentence(p.Label)
+	}
+	return p.Label
+}
+
+// Noun returns the label for use in a sentence, without the symbol that may end it.
+func (s Set) Noun(p *Spec) string {
+	const longestSymbol = 2
+	words := strings.Fields(inSentence(s.Label(p)))
+	if len(words) > 1 && utf8.RuneCountInString(list.Last(words)) <= longestSymbol {
+		words = words[:len(words)-1]
+	}
+	return strings.Join(words, " ")
+}
+
+// inSentence drops a capital, unless it starts an acronym.
+func inSentence(label string) string {
+	if len(label) < 2 || unicode.IsUpper(rune(label[1])) {
+		return label
+	}
+	return strings.ToLower(label[:1]) + label[1:]
 }
 
 // ChecksumOf returns the name of the parameter that identifies a Data parameter's file, if there is one.

@@ -69,7 +69,10 @@ func blame(param, format string, args ...any) error {
 	return &Error{param, fmt.Sprintf(format, args...)}
 }
 
-const maxListLength = 200
+const (
+	maxListLength = 200
+	anyNumber     = 1e300 // a range this wide is no limit worth stating
+)
 
 // Check returns the canonical form of a value, or says what is wrong with it.
 func (s Spec) Check(text string) (string, error) {
@@ -138,6 +141,9 @@ func (s Spec) checkNumber(text string) (string, error) {
 func (s Spec) Range() string {
 	switch s.Kind {
 	case Number, Integer, Numbers, Integers:
+		if s.Min <= -anyNumber && s.Max >= anyNumber {
+			return "a finite number"
+		}
 		return "from " + FormatNumber(s.Min) + " to " + FormatNumber(s.Max)
 	case Choice:
 		return "one of " + strings.Join(s.Values(), ", ")

@@ -21,7 +21,7 @@ func (v Values) Read() Values { return v }
 // Values checks the request. The values are usable even with an error: what is at fault keeps its default.
 func (r Request) Values() (v Values, err error) {
 	v = Values{r.Params, map[string]string{}, map[string]string{}, r.Automatic}
-	for _, setting := range slices.Backward(r.settings()) { // so that the first fault is the one reported
+	for _, setting := range slices.Backward(r.Settings()) { // so that the first fault is the one reported
 		p := r.Params.Find(setting.Name)
 		if p == nil {
 			err = blame(setting.Name, "%s has no parameter named %.40q", r.Study, setting.Name)

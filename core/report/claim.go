@@ -111,6 +111,14 @@ func (c Claim) PlusMinus(standardError float64) Claim {
 	return c
 }
 
+// StandardError returns the error, or NaN if the value is not known.
+func (c Claim) StandardError() float64 {
+	if !c.IsKnown() {
+		return math.NaN()
+	}
+	return c.Error
+}
+
 // OrMoreThan says, of a claim whose value is not known, that it exceeds a limit.
 func (c Claim) OrMoreThan(limit int) Claim {
 	if !c.IsKnown() {

@@ -24,10 +24,14 @@ func Merge(params param.Set, all []Variant) *Result {
 	merged.mergeAnswers(variants)
 	merged.mergeParams(variants)
 	merged.mergeTables(variants)
-	colorOf := merged.mergeFigures(variants)
-	merged.mergeSummaries(variants, colorOf)
+	coloured := merged.mergeFigures(variants)
+	merged.mergeSummaries(variants, coloured)
 	merged.mergeNotes(variants)
 	merged.addTrend(params, variants)
+	if len(variants) < len(all) && len(merged.Figures) > 0 {
+		first := &merged.Figures[0]
+		first.Caption = strings.TrimSpace("Not at hand, and so not drawn: " + merged.StandsFor + ". " + first.Caption)
+	}
 	return merged
 }
 
@@ -46,7 +50,8 @@ func (r *Result) withoutRepeatedStandIns(all []Variant) (variants []Variant) {
 			r.Note(v.Notes...)
 			continue
 		}
-		v.Name += " (Fashion-MNIST stands in)"
+		const standIn = " (Fashion-MNIST stands in)"
+		v.Name, v.Title = v.Name+standIn, v.Title+standIn
 		variants = append(variants, v)
 	}
 	r.StandsFor = param.Listed(lacking, "and")
@@ -62,7 +67,7 @@ func (r *Result) mergeAnswers(variants []Variant) {
 		}
 	}
 	if sentences == nil {
-		sentences = []string{strings.Join(list.Map(variants, func(v Variant) string { return Capital(v.Name) + ": " + v.Answer }), " ")}
+		sentences = []string{strings.Join(list.Map(variants, func(v Variant) string { return Capital(v.Title) + ": " + v.Answer }), " ")}
 	}
 	r.Answer, r.Details = sentences[0], sentences[1:]
 	for _, detail := range variants[0].Details {
@@ -82,7 +87,7 @@ func listClaims(topic string, variants []Variant) (sentence string, shared bool)
 		}
 		claim := v.Headlines[at].Claim
 		shared = shared || claim.IsKnown()
-		items = append(items, fmt.Sprintf("%s (%s)", claim.Short(), v.Name))
+		items = append(items, fmt.Sprintf("%s (%s)", claim.Short(), v.Title))
 	}
 	return topic + ": " + param.Listed(items, "and") + ".", shared
 }
@@ -121,17 +126,17 @@ func (r *Result) mergeTables(variants []Variant) {
 
 var seriesTerm = Term{"Series", "One set of overrides."}
 
-func (r *Result) mergeSummaries(variants []Variant, colorOf func(variant, color int) int) {
+func (r *Result) mergeSummaries(variants []Variant, coloured bool) {
 	for i, v := range variants {
 		for _, row := range v.Summary.Rows {
-			cells := []Cell{seriesTerm.Text(v.Name)}
+			cells := []Cell{seriesTerm.Text(v.Title)}
 			for j, text := range row.Cells {
 				if j > 0 || len(v.Summary.Rows) > 1 { // the name of an only row says nothing more than the series'
 					cells = append(cells, v.Summary.Head[j].Text(text))
 				}
 			}
-			if row.Color != chart.Ink {
-				row.Color = colorOf(i, row.Color)
+			if row.Color = chart.Ink; coloured {
+				row.Color = i
 			}
 			r.Summary.Add(row.Color, cells...)
 		}
@@ -144,7 +149,7 @@ func (r *Result) mergeNotes(variants []Variant) {
 		for _, note := range v.Notes {
 			sharing := list.Filter(variants, func(other Variant) bool { return slices.Contains(other.Notes, note) })
 			if len(sharing) < len(variants) {
-				note = strings.Join(list.Map(sharing, func(other Variant) string { return other.Name }), "; ") + ": " + note
+				note = strings.Join(list.Map(sharing, func(other Variant) string { return other.Title }), "; ") + ": " + note
 			}
 			r.Note(note)
 		}
@@ -180,7 +185,7 @@ func (r *Result) addTrend(params param.Set, variants []Variant) {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	x := list.Pick(values, order)
 	figure := chart.Figure{
-		Title: "How the answer moves with " + spec.Name, Y: first.Axis,
+		Title: "How the answer moves with the " + params.Noun(spec), Y: first.Axis,
 		X: chart.Axis{Label: spec.Label, Whole: spec.Kind == param.Integer, Log: x[0] > 0 && list.Last(x) > logRange*x[0]},
 	}
 	var groups []string

@@ -1,65 +1,95 @@
 package report
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/internal/list"
 )
 
-// mergeFigures overlays figures with the same axes. It returns the colour that each variant's own colours became.
-func (r *Result) mergeFigures(variants []Variant) func(variant, color int) int {
-	var used [][2]int
-	colors := func(variant, color int) int {
-		key := [2]int{variant, max(color, 0)}
-		if !slices.Contains(used, key) {
-			used = append(used, key)
-		}
-		return slices.Index(used, key)
-	}
-	var overlay func(into *chart.Figure, from chart.Figure, i int)
-	overlay = func(into *chart.Figure, from chart.Figure, i int) {
-		several := slices.ContainsFunc(from.Series, func(s chart.Series) bool { return s.Color > 0 })
-		for _, s := range from.Series {
-			if s.Color != chart.Ink || s.Group == "" && !from.Scatter {
-				if s.Color = colors(i, s.Color); several && s.Group != "" {
-					s.Group = variants[i].Name + ", " + s.Group
-				} else {
-					s.Group = variants[i].Name
-				}
-			}
-			into.Series = append(into.Series, s)
-		}
-		for _, s := range from.Spans {
-			s.Color = colors(i, s.Color)
-			into.Spans = append(into.Spans, s)
-		}
-		for _, rule := range from.Rules {
-			if rule.Color != chart.Ink {
-				rule.Color = colors(i, rule.Color)
-			}
-			into.Rules = append(into.Rules, rule)
-		}
-		if into.Title != from.Title {
-			into.Title = ""
-		}
-		into.Y.Min, into.Y.Max = min(into.Y.Min, from.Y.Min), max(into.Y.Max, from.Y.Max)
-		if from.Inset != nil {
-			into.Inset = cmp.Or(into.Inset, &chart.Figure{X: from.Inset.X, Y: from.Inset.Y})
-			overlay(into.Inset, *from.Inset, i)
-		}
-	}
+// mergeFigures makes one figure of those that have the same axes. It reports whether the first tells the variants
+// apart by colour.
+func (r *Result) mergeFigures(variants []Variant) (coloured bool) {
+	var sets [][]variantFigure
 	for i, v := range variants {
 		for _, f := range v.Figures {
-			at := slices.IndexFunc(r.Figures, func(m chart.Figure) bool { return m.X.Label == f.X.Label && m.Y.Label == f.Y.Label })
+			at := slices.IndexFunc(sets, func(set []variantFigure) bool { return set[0].X.Label == f.X.Label && set[0].Y.Label == f.Y.Label })
 			if at < 0 {
-				at, r.Figures = len(r.Figures), append(r.Figures, chart.Figure{Title: f.Title, X: f.X, Y: f.Y, Scatter: f.Scatter, Square: f.Square})
+				at, sets = len(sets), append(sets, nil)
 			}
-			overlay(&r.Figures[at], f, i)
+			sets[at] = append(sets[at], variantFigure{f.Clone(), v.Title, i})
 		}
 	}
-	if r.StandsFor != "" && len(r.Figures) > 0 {
-		r.Figures[0].Title = "Fashion-MNIST, in place of " + r.StandsFor
+	r.Figures = list.Map(sets, overlay)
+	return len(sets) == 0 || !sets[0][0].staysWhole()
+}
+
+// A variantFigure is one variant's own copy of a figure.
+type variantFigure struct {
+	*chart.Figure
+	name  string
+	index int
+}
+
+func (f variantFigure) staysWhole() bool { return f.Scatter || f.Joint }
+
+// With more variants than this in one pane, lines between their points cannot be told apart.
+const crowd = 4
+
+// keepToPoints makes the lines minor, if there are points. A line that carries a slope stays.
+func (f variantFigure) keepToPoints() {
+	hasPoints := slices.ContainsFunc(f.Series, func(s chart.Series) bool { return s.Mark == chart.Dot })
+	for i, s := range f.Series {
+		f.Series[i].Minor = s.Minor || hasPoints && s.Mark != chart.Dot && s.Mark != chart.Bar && s.Tag == ""
 	}
-	return colors
+}
+
+// overlay gives each variant a colour and each group a pane or, if the groups must stay together, each variant a pane.
+func overlay(set []variantFigure) chart.Figure {
+	title, caption := sharedTitle(set), sharedCaption(set)
+	for i, f := range set {
+		if len(set) > crowd && !f.staysWhole() {
+			f.keepToPoints()
+		}
+		for _, layer := range f.Layers() {
+			layer.Off = layer.Minor && len(set) > 1
+			switch {
+			case f.staysWhole():
+				layer.Pane = f.name
+			case layer.Color != chart.Ink:
+				layer.Pane, layer.Group, layer.Color = layer.Group, f.name, f.index
+			}
+		}
+		if i > 0 {
+			set[0].Append(f.Figure)
+		}
+	}
+	merged := *set[0].Figure
+	merged.Title, merged.Caption, merged.Edits = title, caption, ""
+	return merged
+}
+
+// sharedTitle keeps the parts of the title that are true of all.
+func sharedTitle(set []variantFigure) string {
+	parts := func(f variantFigure) []string { return strings.Split(f.Title, ", ") }
+	shared := list.Filter(parts(set[0]), func(part string) bool {
+		return list.All(set, func(f variantFigure) bool { return slices.Contains(parts(f), part) })
+	})
+	return Capital(strings.Join(shared, ", "))
+}
+
+// sharedCaption says which variants a caption is about, unless it is about all.
+func sharedCaption(set []variantFigure) string {
+	var captions []string
+	for _, f := range set {
+		caption := f.Caption
+		if sharing := list.Filter(set, func(other variantFigure) bool { return other.Caption == caption }); len(sharing) < len(set) {
+			caption = strings.Join(list.Map(sharing, func(other variantFigure) string { return other.name }), "; ") + ": " + caption
+		}
+		if f.Caption != "" && !slices.Contains(captions, caption) {
+			captions = append(captions, caption)
+		}
+	}
+	return strings.Join(captions, " ")
 }

@@ -92,7 +92,7 @@ func (b Boundary) sample(purpose string, repeat, n int) (linalg.Matrix, []float6
 func (b Boundary) Run(ctx context.Context, pool work.Pool, spacing float64, watch Watcher) (Curve, error) {
 	return runTrials(ctx, pool, boundaryTask, b.Repeats, func(repeat int) boundaryJob {
 		return boundaryJob{b, b.classifier(spacing), repeat, work.Share(pool)}
-	}, sampled(b.Sizes), watch)
+	}, sampled(b.Sizes, 0), watch)
 }
 
 type boundaryJob struct {

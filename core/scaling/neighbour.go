@@ -63,16 +63,14 @@ func streamNeighbours(ctx context.Context, points linalg.Matrix, sizes []int) ([
 	return n.means, nil
 }
 
-// EffectiveDimension returns the d for which the neighbour distances fall as n^(-1/d), or NaN if they do not fall.
-func EffectiveDimension(sizes []int, distances []float64) float64 {
-	x, y := make([]float64, len(sizes)), make([]float64, len(sizes))
-	for i, size := range sizes {
-		x[i], y[i] = math.Log(float64(size)), math.Log(distances[i])
+// EffectiveDimension returns the d for which the neighbour distances fall as n^(-1/d), with its standard error, or NaN
+// if they do not clearly fall.
+func (c Curve) EffectiveDimension() (dimension, standardError float64) {
+	if !(c.Closing.Beta > 2*c.Closing.Error()) {
+		return math.NaN(), 0
 	}
-	if _, slope := stat.LinearRegression(x, y, nil, false); slope < 0 && !math.IsInf(slope, 0) {
-		return -1 / slope
-	}
-	return math.NaN()
+	dimension = 1 / c.Closing.Beta
+	return dimension, c.Closing.Error() * dimension * dimension
 }
 
 // EffectiveSmoothness returns the smoothness of a Gaussian field that would be learned with this exponent.

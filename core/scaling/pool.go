@@ -45,13 +45,14 @@ type OnData struct {
 // allows. If it does not hold even one factor, they take turns, and each iterates on all the workers.
 func (d OnData) Run(ctx context.Context, pool work.Pool, watch Watcher) (Curve, error) {
 	n := list.Last(d.Sizes)
+	summarise := sampled(d.Sizes, float64(n+d.Tests)/float64(d.X.Rows))
 	if d.Cost > 0 || n <= solve.MaxFactored(pool.Budget()) {
 		if d.Cost == 0 {
 			pool = work.Sharing(pool, solve.FactorBytes(n))
 		}
 		return runTrials(ctx, pool, dataTask, d.Repeats, func(repeat int) dataJob {
 			return dataJob{d.Learner, d.split(repeat), d.Sizes, work.Share(pool)}
-		}, sampled(d.Sizes), watch)
+		}, summarise, watch)
 	}
 	var trials []Trial
 	var curve Curve
@@ -61,7 +62,7 @@ func (d OnData) Run(ctx context.Context, pool work.Pool, watch Watcher) (Curve, 
 			return curve, err
 		}
 		trials = append(trials, t)
-		curve = sampled(d.Sizes)(trials)
+		curve = summarise(trials)
 		watch(curve)
 	}
 	return curve, nil

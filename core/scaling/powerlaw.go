@@ -23,6 +23,11 @@ type PowerLaw struct {
 // Error returns the uncertainty of Beta from noise.
 func (p PowerLaw) Error() float64 { return max(p.FitError, p.JackknifeError) }
 
+func (p *PowerLaw) widen(factor float64) {
+	p.JackknifeError *= factor
+	p.DriftError *= factor
+}
+
 // At returns the fitted error at n samples.
 func (p PowerLaw) At(n float64) float64 { return math.Exp(p.LogPrefactor - p.Beta*math.Log(n)) }
 

@@ -76,7 +76,7 @@ func TestReferenceNeighbours(t *testing.T) {
 	for _, c := range ref.Section[ref.Curve[input, expected]](t, file, "nearest_neighbour") {
 		x := c.Input.Points.Matrix()
 		delta := scaling.NeighbourDistances(squaredDistances(x, x), c.Input.N)
-		dimension := scaling.EffectiveDimension(c.Input.N, delta)
+		dimension, _ := scaling.Summarise(c.Input.N, []scaling.Trial{{Errors: delta, Neighbours: delta}}, 0, 0).EffectiveDimension()
 		c.Check(t, "delta", delta, c.Expected.Delta...)
 		c.Check(t, "d_eff", []float64{dimension}, c.Expected.Dimension)
 		c.Check(t, "s_eff", []float64{scaling.EffectiveSmoothness(c.Input.Beta, dimension)}, c.Expected.Smoothness)

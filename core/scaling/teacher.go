@@ -50,7 +50,7 @@ func (s OnSphere) Run(ctx context.Context, pool work.Pool, watch Watcher) (Curve
 	pool = work.Sharing(pool, solve.FactorBytes(n)+blockBytes)
 	return runTrials(ctx, pool, lessonTask, s.Repeats, func(repeat int) lessonJob {
 		return lessonJob{s, repeat, work.Share(pool) - blockBytes}
-	}, sampled(s.Sizes), watch)
+	}, sampled(s.Sizes, 0), watch)
 }
 
 type lessonJob struct {
@@ -147,5 +147,5 @@ func OnLattice(ctx context.Context, teacher, student kernel.Radial, dim int, sid
 		exact.Errors = append(exact.Errors, e)
 	}
 	sizes := list.Map(sides, func(side int) int { return int(math.Pow(float64(side), float64(dim))) })
-	return Summarise(sizes, []Trial{exact}, 0), nil
+	return Summarise(sizes, []Trial{exact}, 0, 0), nil
 }

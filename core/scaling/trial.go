@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/solve"
@@ -50,6 +52,7 @@ type Curve struct {
 	Sizes   []int
 	Repeats int
 	Errors  []float64 // NaN where some trial has none, or where it is lost in rounding
+	Spreads []float64 // the standard error of each, or NaN if there is one trial
 	Lost    bool      // some error is lost in rounding
 	Failure error     // why the last sizes have no error
 
@@ -57,11 +60,14 @@ type Curve struct {
 	Fitted bool
 
 	Neighbours []float64 // the mean distance to the nearest one, if that was measured
+	Closing    PowerLaw  // of those distances, if they fall
 }
 
-// Summarise averages the trials. A mean above 0 but not above floor is rounding.
-func Summarise(sizes []int, trials []Trial, floor float64) Curve {
-	c := Curve{Sizes: sizes, Repeats: len(trials), Errors: list.NaNs(len(sizes))}
+// Summarise averages the trials. A mean above 0 but not above floor is rounding. Where each trial uses a share of one
+// pool of points, their spread misses that of the pool itself, and the uncertainties are widened for it.
+func Summarise(sizes []int, trials []Trial, floor, poolShare float64) Curve {
+	c := Curve{Sizes: sizes, Repeats: len(trials), Errors: list.NaNs(len(sizes)), Spreads: list.NaNs(len(sizes))}
+	widening := math.Sqrt(1 + float64(len(trials))*poolShare) // the variance is (1/repeats + share) of one trial's
 	solved := len(sizes)
 	for _, t := range trials {
 		if len(t.Errors) < solved {
@@ -71,18 +77,24 @@ func Summarise(sizes []int, trials []Trial, floor float64) Curve {
 	curves := list.Map(trials, func(t Trial) []float64 { return t.Errors[:solved] })
 	for i, mean := range Mean(curves, -1) {
 		c.Errors[i] = mean
+		c.Spreads[i] = widening * stat.StdErr(stat.StdDev(list.Map(curves, func(curve []float64) float64 { return curve[i] }), nil), float64(len(curves)))
 		if mean != 0 && mean <= floor {
 			c.Errors[i], c.Lost = math.NaN(), true
 		}
 	}
 	c.Law, c.Fitted = FitPowerLaw(sizes[:solved], curves, floor)
-	c.Neighbours = Mean(list.Map(trials, func(t Trial) []float64 { return t.Neighbours }), -1)
+	c.Law.widen(widening)
+	if distances := list.Map(trials, func(t Trial) []float64 { return t.Neighbours }); distances[0] != nil {
+		c.Neighbours = Mean(distances, -1)
+		c.Closing, _ = FitPowerLaw(sizes, distances, 0) // without a fit its exponent is 0
+		c.Closing.widen(widening)
+	}
 	return c
 }
 
 // sampled summarises trials whose errors come from random points.
-func sampled(sizes []int) func([]Trial) Curve {
-	return func(trials []Trial) Curve { return Summarise(sizes, trials, ErrorFloor) }
+func sampled(sizes []int, poolShare float64) func([]Trial) Curve {
+	return func(trials []Trial) Curve { return Summarise(sizes, trials, ErrorFloor, poolShare) }
 }
 
 // Reaches returns the size from which the measured error stays at or below a goal, interpolated along a power law

@@ -3,7 +3,9 @@ package study
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 )
@@ -16,11 +18,18 @@ type Run struct {
 	study     *Study
 	observer  Observer
 	caveats   []string
+	captions  []string
 	standsFor string
 }
 
 // Caveat adds a note about the input, which goes with every result of the run.
 func (r *Run) Caveat(format string, args ...any) { r.Caveats(fmt.Sprintf(format, args...)) }
+
+// Qualify adds a caveat that changes what the figures mean. It is their caption too, and so goes wherever they go.
+func (r *Run) Qualify(format string, args ...any) {
+	r.Caveat(format, args...)
+	r.captions = append(r.captions, list.Last(r.caveats))
+}
 
 // Caveats adds several, as they stand.
 func (r *Run) Caveats(notes ...string) { r.caveats = append(r.caveats, notes...) }
@@ -34,6 +43,10 @@ func (r *Run) complete(result *report.Result) *report.Result {
 	whole.Study, whole.Params, whole.StandsFor = r.study.Name, r.SpelledOut(), r.standsFor
 	whole.Notes = slices.Clone(whole.Notes)
 	whole.Note(r.caveats...)
+	whole.Figures = slices.Clone(whole.Figures)
+	for i := range whole.Figures {
+		whole.Figures[i].Caption = strings.TrimSpace(whole.Figures[i].Caption + " " + strings.Join(r.captions, " "))
+	}
 	return &whole
 }
 

@@ -23,7 +23,10 @@ type Study struct {
 }
 
 // A Preset is a named starting point, as the query of a link.
-type Preset struct{ Title, Query string }
+type Preset struct {
+	Title, Query string
+	AnyData      bool // it is a question about whatever data is in use
+}
 
 // Request returns the request in which nothing is given.
 func (s *Study) Request() param.Request {

@@ -2,6 +2,7 @@ package svm
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -38,6 +39,9 @@ func (m Machine) TrainPrefixes(ctx context.Context, k Matrix, y []float64, sizes
 	var start []float64
 	for _, size := range sizes {
 		margin, err := m.Train(ctx, rows, diagonal, y[:size], start)
+		if errors.Is(err, ErrOneClass) { // a machine that has seen one class answers with it
+			margin, err = Margin{C: make([]float64, size), Bias: y[0]}, nil
+		}
 		if err != nil {
 			return margins, err
 		}
@@ -68,6 +72,10 @@ func decideByNearest(ctx context.Context, k kernel.Radial, train linalg.Matrix, 
 	decisions := linalg.New(len(margins), queries.Rows)
 	for i, margin := range margins {
 		support, weights := margin.Support()
+		if support == nil {
+			floats.AddConst(margin.Bias, decisions.Row(i))
+			continue
+		}
 		err := operator.Cross(ctx, squaredDistance, queries, train.Pick(support), func(first int, squares linalg.Matrix) error {
 			for j := range squares.Rows {
 				decisions.Set(i, first+j, scaledSum(k, squares.Row(j), weights))

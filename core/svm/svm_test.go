@@ -52,9 +52,14 @@ func TestReferenceSVM(t *testing.T) {
 
 func TestSVMRefusals(t *testing.T) {
 	classifier := svm.Classifier{Kernel: kernel.Laplace{Length: 1}, Machine: svm.Machine{Cost: math.Inf(1), Bias: true}}
-	for want, y := range map[error][]float64{svm.ErrOneClass: {1, 1}, svm.ErrNoSeparator: {1, -1}} {
-		if _, err := classifier.TrainPrefixes(t.Context(), operator.Local(classifier.Working(), linalg.New(2, 1), 1<<20), y, []int{2}); !errors.Is(err, want) {
-			t.Errorf("two copies of a point with labels %v: %v", y, err)
+	copies := linalg.New(2, 1)
+	margins, err := classifier.TrainPrefixes(t.Context(), operator.Local(classifier.Working(), copies, 1<<20), []float64{-1, 1}, []int{1, 2})
+	if !errors.Is(err, svm.ErrNoSeparator) || len(margins) != 1 {
+		t.Fatalf("two copies of a point with different labels: %v, after %d sizes", err, len(margins))
+	}
+	for _, classifier.Bias = range []bool{true, false} {
+		if decisions, err := classifier.Decide(t.Context(), copies, margins, linalg.Shape([]float64{5}, 1, 1)); err != nil || decisions.At(0, 0) >= 0 {
+			t.Errorf("having seen only the class -1, the machine answers %v, %v", decisions.Data, err)
 		}
 	}
 }

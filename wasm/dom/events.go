@@ -3,7 +3,9 @@
 package dom
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"syscall/js"
 
 	"kernelscope/app"
@@ -46,8 +48,16 @@ func (s *Screen) listenToUser() {
 		}
 	})
 	bridge.Listen(document, "keydown", func(event js.Value) {
-		if element := closest(event, "enter"); element.Truthy() && bridge.Text(event.Get("key")) == "Enter" {
-			act(event, element, "enter")
+		switch target, key := event.Get("target"), bridge.Text(event.Get("key")); {
+		case key == "Enter" && data(target, "enter") != "":
+			act(event, target, "enter")
+		case (key == "Enter" || key == " ") && bridge.Text(target.Call("getAttribute", "role")) == "switch":
+			event.Call("preventDefault")
+			act(event, target, "action")
+		case slices.Contains(strings.Fields(data(target, "keys")), key):
+			event.Call("preventDefault")
+			action, panel, argument := data(target, "press"), index(event, "panel"), data(target, "argument")+":"+key
+			page.Post(func() { page.Act(action, panel, argument) })
 		}
 	})
 	bridge.Listen(document, "input", s.onInput)
@@ -140,7 +150,7 @@ func (s *Screen) importFiles(event js.Value, name string, picked js.Value) {
 
 func (s *Screen) onPointer(gesture string, event js.Value) {
 	plot := closest(event, "figure")
-	if !plot.Truthy() || gesture == "pointerleave" && (!plot.Equal(event.Get("target")) || bridge.Text(event.Get("pointerType")) == "touch") {
+	if !plot.Truthy() || gesture == "pointerdown" && closest(event, "action").Truthy() || gesture == "pointerleave" && (!plot.Equal(event.Get("target")) || bridge.Text(event.Get("pointerType")) == "touch") {
 		return
 	}
 	if gesture == "pointerdown" && plot.Get("classList").Call("contains", "editable").Bool() {

@@ -3,12 +3,10 @@
 package dom
 
 import (
-	"bytes"
 	"errors"
 	"syscall/js"
 	"time"
 
-	"kernelscope/core/chart"
 	"kernelscope/wasm/bridge"
 )
 
@@ -43,17 +41,13 @@ func (Exports) Save(name, mediaType string, data []byte) {
 	Download(name, bridge.NewBlob(bridge.ToBytes(data), mediaType))
 }
 
-// printScale makes a figure of 16 cm come out at over 400 dots an inch.
-const printScale = 4
+// printScale turns the browser's 96 pixels an inch into 480.
+const printScale = 5
 
 // SavePNG implements app.Host.
-func (Exports) SavePNG(name string, figure *chart.Figure) error {
-	var svg bytes.Buffer
-	if err := chart.Write(&svg, figure); err != nil {
-		return err
-	}
+func (Exports) SavePNG(name string, svg []byte) error {
 	image := bridge.Global.Get("Image").New()
-	image.Set("src", "data:image/svg+xml,"+bridge.Global.Call("encodeURIComponent", svg.String()).String())
+	image.Set("src", "data:image/svg+xml,"+bridge.Global.Call("encodeURIComponent", string(svg)).String())
 	if _, err := bridge.Await(image.Call("decode")); err != nil {
 		return err
 	}

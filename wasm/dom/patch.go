@@ -62,7 +62,7 @@ func patch(have, want js.Value) {
 	name := want.Get("nodeName").String()
 	switch {
 	case have.Call("isEqualNode", want).Bool():
-	case name == "#text" || name == "svg": // they hold no state
+	case name == "#text" || name == "svg" && !want.Get("classList").Call("contains", "handles").Bool(): // they hold no state
 		have.Call("replaceWith", want)
 	case name == "INPUT" || name == "SELECT" || name == "TEXTAREA":
 		patchField(have, want)

@@ -46,13 +46,14 @@ func (s *Screen) Draw() {
 	if place := page.Place(); place != s.place {
 		if s.place != "" {
 			bridge.Global.Call("scrollTo", 0, 0)
+			focusHeading()
 		}
 		s.place, s.measured = place, false
 		document.Set("title", page.Title())
 		document.Get("documentElement").Set("className", "")
 		s.watchPanels()
 	}
-	if plot := document.Call("querySelector", ".plot, .blank"); !s.measured && plot.Truthy() {
+	if plot := document.Call("querySelector", ".room"); !s.measured && plot.Truthy() {
 		s.measured = true
 		// On a projector the style sheet enlarges the type, and a figure drawn narrower is scaled up with it.
 		rem, _ := strconv.ParseFloat(strings.TrimSuffix(bridge.Global.Call("getComputedStyle", document.Get("documentElement")).Get("fontSize").String(), "px"), 64)
@@ -60,6 +61,13 @@ func (s *Screen) Draw() {
 			page.Width = width
 			s.Draw()
 		}
+	}
+}
+
+// focusHeading starts a reader with a keyboard at the top of a new page.
+func focusHeading() {
+	if heading := document.Call("querySelector", "main h1"); heading.Truthy() {
+		heading.Call("focus", bridge.Object{"preventScroll": true})
 	}
 }
 

@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 	"errors"
+	"sync"
 	"syscall/js"
 
 	"github.com/hack-pad/go-indexeddb/idb"
@@ -31,17 +32,35 @@ const (
 var errNoStorage = errors.New("no storage")
 
 // A database is the browser's. Each of its methods is one transaction, which happens whole or not at all.
-type database struct{ db *idb.Database }
+type database struct {
+	opening sync.Mutex
+	db      *idb.Database
+}
 
-func openDatabase() (d database) {
+// begin opens the database if it must: on first use, and after the browser has closed it to clear the site's data.
+func (d *database) begin(mode idb.TransactionMode) (*idb.Transaction, error) {
+	d.opening.Lock()
+	defer d.opening.Unlock()
+	if d.db != nil {
+		if t, err := d.db.Transaction(mode, datasetStore, fileStore, cacheStore); err == nil {
+			return t, nil
+		}
+	}
+	if d.db = open(); d.db == nil {
+		return nil, errNoStorage
+	}
+	return d.db.Transaction(mode, datasetStore, fileStore, cacheStore)
+}
+
+func open() (db *idb.Database) {
 	// Where there is no IndexedDB the library panics; the page then works without storage.
 	_ = bridge.Attempt(func() {
 		request, err := idb.Global().Open(context.Background(), databaseName, databaseVersion, upgrade)
 		if err == nil {
-			d.db, _ = request.Await(context.Background())
+			db, _ = request.Await(context.Background())
 		}
 	})
-	return d
+	return db
 }
 
 func upgrade(db *idb.Database, from, _ uint) (err error) {
@@ -59,11 +78,8 @@ type transaction struct {
 	err error
 }
 
-func (d database) do(mode idb.TransactionMode, steps func(*transaction)) error {
-	if d.db == nil {
-		return errNoStorage
-	}
-	inner, err := d.db.Transaction(mode, datasetStore, fileStore, cacheStore)
+func (d *database) do(mode idb.TransactionMode, steps func(*transaction)) error {
+	inner, err := d.begin(mode)
 	if err != nil {
 		return err
 	}
@@ -125,7 +141,7 @@ func (t *transaction) remove(name, key string) {
 }
 
 // read returns one value, or undefined if it or the database is not there.
-func (d database) read(name, key string) (value js.Value) {
+func (d *database) read(name, key string) (value js.Value) {
 	_ = d.do(idb.TransactionReadOnly, func(t *transaction) { value = t.get(name, key) })
 	return value
 }

@@ -82,7 +82,7 @@ func (l *Library) Files(name, checksum string) (js.Value, error) {
 // bundledBlob fetches a bundled dataset once, and keeps it unpacked in place of those of other releases.
 func (l *Library) bundledBlob(name string) (js.Value, error) {
 	key := l.bundled(name)
-	if cached := l.shelf.database().read(cacheStore, key); cached.Truthy() {
+	if cached := l.shelf.database.read(cacheStore, key); cached.Truthy() {
 		return cached, nil
 	}
 	blob, err := bridge.Await(l.start.Call("unpack", "data/"+name))
@@ -90,7 +90,7 @@ func (l *Library) bundledBlob(name string) (js.Value, error) {
 		return blob, fmt.Errorf("%s could not be downloaded: %w", name, err)
 	}
 	go func() { // only a cache, so failing to keep it is no error
-		_ = l.shelf.database().do(idb.TransactionReadWrite, func(t *transaction) {
+		_ = l.shelf.database.do(idb.TransactionReadWrite, func(t *transaction) {
 			current := bridge.Items(bridge.Global.Get("Object").Call("values", l.start.Get("assets")))
 			for _, old := range t.keys(cacheStore) {
 				if !slices.ContainsFunc(current, old.Equal) {

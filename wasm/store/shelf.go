@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"syscall/js"
 	"time"
 
@@ -25,18 +24,24 @@ type Shelf struct {
 	Checksum func(files js.Value) (string, error)
 	Changed  func() // is called, and may block, when the datasets have changed other than by the page's own call
 
-	database func() database
+	database database
 	unkept   map[string]*unkept
 	tabs     js.Value // a channel to the other tabs
 }
 
 // NewShelf returns a shelf, which opens the database when it is first used.
 func NewShelf() *Shelf {
-	s := &Shelf{database: sync.OnceValue(openDatabase), unkept: map[string]*unkept{}}
+	s := &Shelf{unkept: map[string]*unkept{}}
 	if channel := bridge.Global.Get("BroadcastChannel"); channel.Truthy() {
 		s.tabs = channel.New(databaseName)
 		bridge.Listen(s.tabs, "message", func(js.Value) { go s.Changed() })
 	}
+	// Storage is cleared from the browser's settings, so the list is read again when the user comes back.
+	bridge.Listen(bridge.Global, "focus", func(event js.Value) {
+		if event.Get("target").Equal(bridge.Global) {
+			go s.Changed()
+		}
+	})
 	return s
 }
 
@@ -69,7 +74,7 @@ func parseRecord(v js.Value) (d app.Dataset, found bool) {
 
 // Datasets implements app.Shelf.
 func (s *Shelf) Datasets() (datasets []app.Dataset, safety string) {
-	err := s.database().do(idb.TransactionReadOnly, func(t *transaction) {
+	err := s.database.do(idb.TransactionReadOnly, func(t *transaction) {
 		for _, key := range t.keys(datasetStore) {
 			if d, found := parseRecord(t.get(datasetStore, key.String())); found {
 				datasets = append(datasets, d)
@@ -125,7 +130,7 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 		return d, fmt.Errorf("%s could not be read: %w", d.Name, err)
 	}
 	d.ID = id
-	err = s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+	err = s.database.do(idb.TransactionReadWrite, func(t *transaction) {
 		if earlier, found := parseRecord(t.get(datasetStore, d.ID)); found { // the same content keeps its name and choices
 			d = earlier
 			return
@@ -138,7 +143,10 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 		if errors.Is(err, errNoStorage) {
 			return d, &app.NotKeptError{Cause: "This browser gives the page no storage."}
 		}
-		return d, &app.NotKeptError{Cause: fmt.Sprintf("The browser would not store %s, most likely because its disk or quota is full (%v).", d.Name, err)}
+		if errors.Is(err, idb.NewDOMException("QuotaExceededError")) {
+			return d, &app.NotKeptError{Cause: "The browser has no room to store " + d.Name + ": its disk or quota is full."}
+		}
+		return d, &app.NotKeptError{Cause: fmt.Sprintf("The browser would not store %s (%v).", d.Name, err)}
 	}
 	delete(s.unkept, d.ID)
 	s.tellOtherTabs()
@@ -156,7 +164,7 @@ func (s *Shelf) tellOtherTabs() {
 	}
 }
 
-var errDeleted = errors.New("that dataset is no longer stored; another tab may have deleted it")
+var errDeleted = errors.New("that dataset is no longer stored; another tab may have deleted it, or the browser cleared its storage")
 
 // Update implements app.Shelf. It changes the stored record, not this tab's copy, which another tab may have outdated.
 func (s *Shelf) Update(id string, change func(*app.Dataset)) error {
@@ -165,7 +173,7 @@ func (s *Shelf) Update(id string, change func(*app.Dataset)) error {
 		return nil
 	}
 	defer s.tellOtherTabs()
-	return s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+	return s.database.do(idb.TransactionReadWrite, func(t *transaction) {
 		d, found := parseRecord(t.get(datasetStore, id))
 		if !found {
 			t.err = cmp.Or(t.err, errDeleted)
@@ -182,7 +190,7 @@ func (s *Shelf) Delete(id string) error {
 		return nil
 	}
 	defer s.tellOtherTabs()
-	return s.database().do(idb.TransactionReadWrite, func(t *transaction) {
+	return s.database.do(idb.TransactionReadWrite, func(t *transaction) {
 		t.remove(datasetStore, id)
 		t.remove(fileStore, id)
 	})
@@ -192,7 +200,7 @@ func (s *Shelf) storedFiles(id string) (js.Value, error) {
 	if u := s.unkept[id]; u != nil {
 		return u.files, nil
 	}
-	if files := s.database().read(fileStore, id); files.Truthy() {
+	if files := s.database.read(fileStore, id); files.Truthy() {
 		return files, nil
 	}
 	return js.Undefined(), errDeleted

@@ -126,15 +126,16 @@ func build(o options) error {
 	for _, name := range []string{"manifest.webmanifest", "icon.svg", "icon-512.png"} {
 		files[name] = []byte(sources[name])
 	}
+	files["LICENCES.txt"] = []byte(licences)
 	credits := site.Prose["lessons/credits"]
 	site.Prose["lessons/credits"] += `<p><a href="LICENCES.txt">The licences in full</a></p>`
 	page := sources.page(site, addresses, nil)
-	release := digest(page, files["manifest.webmanifest"], files["icon.svg"], files["icon-512.png"])
+	release := digest(page, files["LICENCES.txt"], files["manifest.webmanifest"], files["icon.svg"], files["icon-512.png"])
 	files["index.html"] = fmt.Appendf(page, "<!-- release %s -->\n", release)
 	cached, _ := json.Marshal(slices.Sorted(maps.Keys(files))) // strings always marshal
 	files["service-worker.js"] = fmt.Appendf(nil, "const RELEASE = %q;\nconst FILES = %s;\n%s", release, cached, sources["service-worker.js"])
 	site.Download, site.Prose["lessons/credits"] = "", credits+"<details><summary>The licences in full</summary><pre>"+html.EscapeString(licences)+"</pre></details>"
-	files[singleFile], files["LICENCES.txt"] = sources.page(site, nil, assets), []byte(licences)
+	files[singleFile] = sources.page(site, nil, assets)
 
 	// Only assets are cleared: an author's own data may lie beside the site.
 	if err := errors.Join(os.RemoveAll(filepath.Join(o.out, "assets")), os.MkdirAll(filepath.Join(o.out, "assets"), 0o755)); err != nil {

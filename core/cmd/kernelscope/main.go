@@ -67,7 +67,10 @@ func newRoot() *cobra.Command {
 	flags.BoolVar(&o.json, "json", false, "print the whole result as JSON")
 	flags.StringVar(&o.csv, "csv", "", "print this `table` as CSV")
 	flags.StringVar(&o.svg, "svg", "", "write the figure to this `file`")
-	flags.IntVar(&o.figure, "figure", 1, "which figure --svg writes")
+	flags.IntVar(&o.figure, param.Figure, 1, "which figure --svg writes")
+	for _, p := range param.LookParams {
+		flags.String(p.Name, "", "for --svg: "+usage(p))
+	}
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "workers to compute with")
 	flags.IntVar(&o.memory, "memory", 1200, "`megabytes` for kernel matrices and their factors")
 	root.MarkFlagsMutuallyExclusive("json", "csv")
@@ -88,23 +91,44 @@ func newRoot() *cobra.Command {
 	return root
 }
 
+func usage(p param.Spec) string {
+	help := p.Help
+	if allowed := p.Range(); allowed != "" {
+		help += " (" + allowed + ")"
+	}
+	if p.Auto != "" {
+		help += " (default: " + p.Auto + ")"
+	}
+	return help
+}
+
+// withLook lets the flags say which figure is written and how, in place of what a link says.
+func (o *options) withLook(cmd *cobra.Command, request param.Request) (param.Request, error) {
+	if cmd.Flags().Changed(param.Figure) {
+		request.Figure = o.figure
+	}
+	if o.figure < 1 {
+		return request, errors.New("figure counts from 1")
+	}
+	for _, p := range param.LookParams {
+		if flag := cmd.Flags().Lookup(p.Name); flag.Changed {
+			request = request.WithLook(request.Shown(), p.Name, flag.Value.String())
+		}
+	}
+	_, err := request.Look(request.Shown()).Values()
+	return request, err
+}
+
 func studyCommand(s *study.Study, o *options) *cobra.Command {
 	cmd := &cobra.Command{Use: s.Name, Short: s.About, Args: cobra.NoArgs}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	defaults, _ := s.Request().Values() // there is nothing in it to be wrong
 	for _, p := range s.Params {
-		help := p.Help
-		if allowed := p.Range(); allowed != "" {
-			help += " (" + allowed + ")"
-		}
-		if p.Auto != "" {
-			help += " (default: " + p.Auto + ")"
-		}
 		if p.Kind == param.Flag {
-			flags.Bool(p.Name, false, help)
+			flags.Bool(p.Name, false, usage(p))
 		} else {
-			flags.String(p.Name, defaults.Text(p.Name), help)
+			flags.String(p.Name, defaults.Text(p.Name), usage(p))
 		}
 		if p.Kind == param.Choice {
 			_ = cmd.RegisterFlagCompletionFunc(p.Name, cobra.FixedCompletions(p.Values(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
@@ -128,6 +152,10 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 	if o.workers < 1 || o.workers > 1024 || o.memory < 16 || o.memory > 1<<20 {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
+	request, err := o.withLook(cmd, request)
+	if err != nil {
+		return err
+	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
 	defer runtime.KeepAlive(paceCollections(o.memory << 20))
 	session := disk.NewSession(disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}, o.workers, o.memory<<20)
@@ -137,7 +165,12 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 	if err != nil {
 		return err
 	}
-	return o.write(cmd.OutOrStdout(), result)
+	if o.svg != "" { // first, since a closed pipe ends the process
+		if err := o.writeFigure(cmd.ErrOrStderr(), request, result); err != nil {
+			return err
+		}
+	}
+	return o.print(cmd.OutOrStdout(), cmd.ErrOrStderr(), result)
 }
 
 // paceCollections keeps garbage to a modest share of the budget. It returns a ballast, which is never touched and so

@@ -12,10 +12,11 @@ import (
 	"golang.org/x/term"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/param"
 	"kernelscope/core/report"
 )
 
-func (o *options) write(stdout io.Writer, result *report.Result) (err error) {
+func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err error) {
 	switch table := result.Table(o.csv); {
 	case o.json:
 		_, err = stdout.Write(result.JSON())
@@ -28,16 +29,27 @@ func (o *options) write(stdout io.Writer, result *report.Result) (err error) {
 		}
 		return fmt.Errorf("there is no table named %s; this result has: %s", o.csv, strings.Join(names, ", "))
 	default:
+		_, _ = io.WriteString(stderr, result.NoteLines()) // there is nowhere to report its failure
 		err = table.WriteCSV(stdout)
 	}
-	if err != nil || o.svg == "" {
+	return err
+}
+
+func (o *options) writeFigure(stderr io.Writer, request param.Request, result *report.Result) error {
+	number := request.Shown()
+	if number > len(result.Figures) {
+		return fmt.Errorf("there is no figure %d to write; this result has %d", number, len(result.Figures))
+	}
+	figure := &result.Figures[number-1]
+	look, err := result.Look(request, number)
+	if err != nil {
 		return err
 	}
-	if o.figure < 1 || o.figure > len(result.Figures) {
-		return fmt.Errorf("there is no figure %d to write; this result has %d", o.figure, len(result.Figures))
+	if idle := report.IdleKeys(figure, look); idle != "" {
+		_, _ = fmt.Fprintln(stderr, report.Printable(idle)) // there is nowhere to report its failure
 	}
 	var svg bytes.Buffer
-	if err := chart.Write(&svg, &result.Figures[o.figure-1]); err != nil {
+	if err := chart.Write(&svg, figure, look); err != nil {
 		return err
 	}
 	return os.WriteFile(o.svg, svg.Bytes(), 0o644)

@@ -112,7 +112,7 @@ func TestClassLabelsGiveOnlyTheRatio(t *testing.T) {
 	r := run(t, "learnability?data=fashion-mnist&target=label&pca=10&ridge=100&samples=600")
 	// At one sample the ratio is ridge / (ridge + k(x, x)).
 	ref.Tolerance{Rtol: 1e-9}.Check(t, "ratio", column(r, "curve", "bound_ratio")[0], 100./107)
-	if !math.IsNaN(last(column(r, "curve", "cross_dataset"))) || !(last(column(r, "curve", "numerator")) > 0) || r.Figures[0].Inset == nil {
+	if !math.IsNaN(last(column(r, "curve", "cross_dataset"))) || !(last(column(r, "curve", "numerator")) > 0) || r.Figures[0].Beside == nil {
 		t.Errorf("%s", r.Text())
 	}
 }

@@ -26,7 +26,7 @@ func TestExponentsAtTheDefaults(t *testing.T) {
 
 func TestCurvesWithNoExponentSayWhy(t *testing.T) {
 	for link, want := range map[string]string{
-		"teacher-student?kernel=gaussian&dim=1": "No ridge is added", "teacher-student?sizes=64,128": "three sizes", "svm?sizes=2,3,4": "one class",
+		"teacher-student?kernel=gaussian&dim=1": "No ridge is added", "teacher-student?sizes=64,128": "three sizes",
 		"learning-curve?data=gaussian&target=0*x1&noise=1&goal=0.1": "no power law",
 	} {
 		if r := run(t, link); !math.IsNaN(r.Value("beta")) || !math.IsNaN(r.Value("goal_samples")) || !strings.Contains(strings.Join(r.Notes, " "), want) {

@@ -44,7 +44,7 @@ func TestPresetsRepeatFromTheirLinks(t *testing.T) {
 				t.Errorf("%s says: %s", request.Link(), words)
 			}
 			for i := range first.Figures {
-				if err := chart.Write(io.Discard, &first.Figures[i]); err != nil {
+				if err := chart.Write(io.Discard, &first.Figures[i], chart.Look{}); err != nil {
 					t.Error(err)
 				}
 			}

@@ -15,14 +15,13 @@ import (
 	"kernelscope/core/solve"
 	"kernelscope/core/study"
 	"kernelscope/core/study/input"
-	"kernelscope/core/svm"
 )
 
 const usualSize, largestSize = 1024, 8192
 
 var (
 	samples = input.Samples.Automatic("1,024").Sliding(64, 4096).With(func(s *param.Spec) { s.Label, s.Min, s.Max = "Samples n", 2, largestSize })
-	sizes   = input.Sizes.With(func(s *param.Spec) { s.Min, s.Max, s.Auto = 2, largestSize, "samples and its half, quarter and eighth" })
+	sizes   = input.Sizes.With(func(s *param.Spec) { s.Min, s.Max, s.Auto = 2, largestSize, "samples, halved seven times" })
 	tests   = param.NewInteger(param.Spec{
 		Name: "test-points", Label: "Test points", Group: input.DataGroup, Min: 1, Max: 10000, More: true,
 		Help: "How many fresh points each repeat is scored on.",
@@ -34,9 +33,11 @@ var (
 	length = learners.Number(kernel.Length)
 )
 
-// halvings resolves sizes: by default the largest, with its half, quarter and eighth.
+// halvings resolves sizes: by default the largest and its halves, over two decades.
 func halvings(v param.Reader, largest int) []int {
-	return sizes.OrElse(v, slices.Compact([]int{max(2, largest/8), max(2, largest/4), max(2, largest/2), largest}))
+	const times = 7
+	halved := list.Map(list.Count(times+1), func(i int) int { return max(2, largest>>(times-i)) })
+	return sizes.OrElse(v, slices.Compact(halved))
 }
 
 // costOf returns the machine's cost, which is infinite for a hard margin.
@@ -68,13 +69,13 @@ func kernelName(v param.Reader, kernels input.Kernels) string {
 }
 
 const (
-	measuredKind                = "measured"
+	measuredKind, fittedKind    = "measured", "fitted power law"
 	squaredError, misclassified = "Mean squared error", "Share misclassified"
 )
 
 var (
 	curveTerm     = report.Term{Label: "Curve", Help: "What was learned."}
-	betaTerm      = report.Term{Label: "β, measured", Help: "The error falls as n^−β. The ± covers noise, not the distance from infinite n."}
+	betaTerm      = report.Term{Label: "β, measured", Help: "The error falls as n^−β, fitted within a factor 8 of the largest size. The ± covers the noise of sampling, not the distance from infinite n."}
 	driftTerm     = report.Term{Label: "Drift", Help: "The exponent between the last two sizes, less that between the first two. Far from 0, the curve is not yet a power law."}
 	predictedTerm = report.Term{Label: "β, predicted", Help: "The theory’s exponent for infinitely many samples."}
 	sizeAxis      = chart.Axis{Label: "Training samples, n", Log: true}
@@ -104,20 +105,17 @@ func (c curveReport) differsFromTheory() bool {
 }
 
 func (c curveReport) result() *report.Result {
-	beta, betaError, drift := c.beta(), math.NaN(), math.NaN()
-	if beta.IsKnown() {
-		betaError = beta.Error
-	}
+	beta, drift := c.beta(), math.NaN()
 	if c.Fitted {
 		drift = c.Law.Drift
 	}
 	r := &report.Result{
-		Tables:    []report.Table{report.NewTable("curve", report.Numbers("samples", list.Floats(c.Sizes)), report.Numbers("error", c.Errors))},
+		Tables:    []report.Table{report.NewTable("curve", report.Numbers("samples", list.Floats(c.Sizes)), report.Numbers("error", c.Errors), report.Numbers("standard_error", c.Spreads))},
 		Figures:   []chart.Figure{c.figure()},
 		Headlines: []report.Headline{{Topic: "The exponent β of the error, as measured", Claim: beta}, {Topic: "As predicted for infinitely many samples", Claim: c.predicted}},
 	}
 	r.Set("beta", beta.Value)
-	r.Set("beta_error", betaError)
+	r.Set("beta_error", beta.StandardError())
 	r.Set("drift", drift)
 	r.Summary.Add(0, curveTerm.Text(c.title), betaTerm.Claim(beta), driftTerm.Claim(report.Measured(math.Round(100*drift)/100, report.Plain)))
 	r.Trend.Axis = chart.Axis{Label: "Exponent β"}
@@ -155,8 +153,6 @@ func (c curveReport) answer(r *report.Result) {
 func explainFailure(err error) string {
 	refusal, refused := errors.AsType[*solve.Refusal](err)
 	switch {
-	case errors.Is(err, svm.ErrOneClass):
-		return "A training set holds only one class, so there is no boundary to learn. Use larger sizes."
 	case !refused:
 		return "The support vector machine did not converge: this kernel cannot separate the classes at this cost. Set a lower cost, or a shorter length."
 	case refusal.Cause == solve.Singular || refusal.Cause == solve.Rounding:
@@ -169,14 +165,21 @@ func explainFailure(err error) string {
 func (c curveReport) figure() chart.Figure {
 	figure := chart.Figure{Title: c.title, X: sizeAxis, Y: chart.Axis{Label: c.errorName, Log: true}}
 	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Errors)
+	if list.Known(c.Spreads) != nil {
+		figure.Add("", "± one standard error", 0, chart.Bar, list.Floats(c.Sizes), c.errorsPlus(1)).Low = c.errorsPlus(-1)
+	}
 	if !c.beta().IsKnown() {
 		return figure
 	}
 	x := list.Floats(c.Law.Sizes)
-	figure.Add("", "fitted power law", 0, chart.Thin, x, list.Map(x, c.Law.At))
+	figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Law.At)).Tag = "β = " + c.beta().Number()
 	if last := list.Last(x); c.predicted.IsKnown() {
 		slope := list.Map(x, func(n float64) float64 { return c.Law.At(last) * math.Pow(n/last, -c.predicted.Value) })
 		figure.Add("", "predicted slope, for infinite n", 0, chart.Dotted, x, slope)
 	}
 	return figure
+}
+
+func (c curveReport) errorsPlus(spreads float64) []float64 {
+	return list.Map(list.Count(len(c.Errors)), func(i int) float64 { return c.Errors[i] + spreads*c.Spreads[i] })
 }

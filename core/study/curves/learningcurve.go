@@ -33,15 +33,15 @@ var LearningCurve = &study.Study{
 	About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
 	Params: param.Join(
 		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams,
-		sizes.With(func(s *param.Spec) { s.Auto = "128, 256, 512 and 1,024, or less for a small pool" }),
+		sizes.With(func(s *param.Spec) { s.Auto = "8, 16 and so on to 1,024, or less for a small pool" }),
 		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
 		input.Learner, learners.SuitedParams(input.Coordinates).Replace(suitedLength),
 		input.Ridge.ByDefault(0).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
 		input.Target, input.Noise.ByDefault(0), goal),
 	Presets: []study.Preset{
 		{Title: "Fashion-MNIST"},
-		{Title: "Samples for a goal", Query: "goal=0.05"},
-		{Title: "Four learners, one exponent", Query: fourLearners},
+		{Title: "Samples for a goal", Query: "goal=0.05", AnyData: true},
+		{Title: "Four learners, one exponent", Query: fourLearners, AnyData: true},
 		{Title: "MNIST", Query: "data=mnist&stand-in=true"},
 		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true"},
 		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
@@ -109,11 +109,13 @@ func loadPool(ctx context.Context, r *study.Run) (data scaling.Data, title strin
 	switch {
 	case data.Classes > 2:
 		task += ": even against odd classes"
-		r.Caveat("The %d classes are labelled +1 and −1 in turn: even against odd.", data.Classes)
+		r.Qualify("The %d classes are labelled +1 and −1 in turn: even against odd.", data.Classes)
 	case input.IsGenerated.Holds(r):
 		task += ": " + input.Target.Of(r)
 	case t.Image.Pixels() == 0:
 		task += ": " + s.Target.Name
+	case data.Classes == 2:
+		task += ": one class against the other"
 	}
 	return data, input.Title(r, task, data.X.Cols), nil
 }
@@ -132,11 +134,13 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, title string, coordi
 	if input.UsesSVM.Holds(v) {
 		c.errorName = misclassified
 	}
-	dimension := report.Measured(scaling.EffectiveDimension(c.Sizes, c.Neighbours), report.Plain)
+	effective, effectiveError := c.EffectiveDimension()
+	dimension := report.Measured(effective, report.Plain).PlusMinus(effectiveError)
 	smoothness := report.Measured(scaling.EffectiveSmoothness(c.beta().Value, dimension.Value), report.Plain)
 
 	r := c.result()
 	r.Set("effective_dimension", dimension.Value)
+	r.Set("effective_dimension_error", dimension.StandardError())
 	r.Set("smoothness", smoothness.Value)
 	r.Summary.Extend(dimensionTerm.Claim(dimension), effectiveSmoothnessTerm.Claim(smoothness))
 	if beta, known := published[input.Data.Of(v)]; known {
@@ -148,13 +152,15 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, title string, coordi
 	if dimension.IsKnown() {
 		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
 	} else {
-		r.Note("The neighbour distances do not fall along these sizes, so there is no effective dimension.")
+		r.Note("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
 	}
 
 	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("neighbor_distance", c.Neighbours))
-	figure := chart.Figure{X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
+	figure := chart.Figure{Title: title, X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
 	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Neighbours)
-	figure.Add("", "", 0, chart.Thin, list.Floats(c.Sizes), c.Neighbours)
+	if x := list.Floats(c.Closing.Sizes); dimension.IsKnown() {
+		figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Closing.At)).Tag = "as if d = " + dimension.Number()
+	}
 	r.Figures = append(r.Figures, figure)
 	if goal.HasValue(v) {
 		answerGoal(r, c, goal.Of(v))

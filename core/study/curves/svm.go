@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
@@ -60,7 +61,7 @@ func runSVM(ctx context.Context, r *study.Run) (_ *report.Result, err error) {
 	}
 	spacing := b.Spacing()
 	if b.IsNarrow(spacing) {
-		r.Caveat("The length is far below the neighbour distance of %s, so the bias is dropped: it would swamp every kernel term.", report.Measured(spacing, report.Plain))
+		r.Qualify("The length is far below the neighbour distance, so the bias is dropped: it would swamp every kernel term.")
 	}
 	var pictures []chart.Figure
 	if b.Dim == 2 {
@@ -91,9 +92,9 @@ var regimeWords = map[scaling.Regime]string{
 
 func wordBoundary(v param.Reader, b scaling.Boundary, spacing float64, curve scaling.Curve) *report.Result {
 	regime, exponent := b.Theory(spacing)
-	title := kernelName(v, learners) + " kernel"
+	title := "Classes split by " + strings.ToLower(boundary.Title(boundary.Of(v))) + ", " + kernelName(v, learners) + " kernel"
 	if radial, is := b.Kernel.(kernel.Radial); is {
-		title += " of length " + report.Exact(radial.Scale()).String()
+		title += ", length " + report.Exact(radial.Scale()).String()
 	}
 	c := curveReport{Curve: curve, title: fmt.Sprintf("%s, d = %d", title, b.Dim), errorName: misclassified, predicted: report.Predicted(exponent, report.Plain)}
 	r := c.result()

@@ -119,7 +119,7 @@ func measureOnSphere(ctx context.Context, r *study.Run, lesson scaling.Lesson, w
 	return s.Run(ctx, r.Session.Pool, watcher)
 }
 
-var usualLatticeSizes = [][]int{1: {128, 256, 512, 1024}, 2: {256, 529, 1024, 2025}, 3: {216, 512, 1000, 1728}}
+var usualLatticeSizes = [][]int{1: {8, 16, 32, 64, 128, 256, 512, 1024}, 2: {16, 36, 64, 121, 256, 529, 1024, 2025}, 3: {8, 27, 64, 125, 216, 512, 1000, 1728}}
 
 func measureOnLattice(ctx context.Context, r *study.Run, lesson scaling.Lesson, _ scaling.Watcher) (c scaling.Curve, _ error) {
 	dim, teacher := surfaceDim.Of(r), lesson.Teacher
@@ -134,13 +134,17 @@ func measureOnLattice(ctx context.Context, r *study.Run, lesson scaling.Lesson, 
 	case teacher.Smoothness() > scaling.MaxLatticeSmoothness && !math.IsInf(teacher.Smoothness(), 1):
 		return c, teachers.Number(kernel.Nu).Blame("teacher-nu is at most %d on the lattice", scaling.MaxLatticeSmoothness)
 	}
+	sideOf := func(size int) float64 { return math.Round(math.Pow(float64(size), 1/float64(dim))) }
+	isFineEnough := func(size int) bool { return sideOf(size)*min(teacher.Scale(), student.Scale()) >= 1 }
+	usual := usualLatticeSizes[dim]
+	usual = list.Filter(usual, func(size int) bool { return isFineEnough(size) || size == list.Last(usual) })
 	var sides []int
-	for _, size := range sizes.OrElse(r, usualLatticeSizes[dim]) {
-		side := math.Round(math.Pow(float64(size), 1/float64(dim)))
+	for _, size := range sizes.OrElse(r, usual) {
+		side := sideOf(size)
 		if nearest := math.Pow(side, float64(dim)); nearest != float64(size) {
 			return c, sizes.Blame("on the lattice sizes must be whole numbers to the power %d, such as %.0f, not %d", dim, nearest, size)
 		}
-		if side*min(teacher.Scale(), student.Scale()) < 1 {
+		if !isFineEnough(size) {
 			return c, sizes.Blame("a lattice of %d points is coarser than the kernels’ length; use larger sizes or lengths", size)
 		}
 		sides = append(sides, int(side))

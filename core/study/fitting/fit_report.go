@@ -190,11 +190,8 @@ func drawValues(r *report.Result, figure *chart.Figure, held report.Table, truth
 	ends := []float64{slices.Min(truth), slices.Max(truth)}
 	figure.Add("", "a perfect fit", chart.Ink, chart.Dashed, ends, ends)
 	if low, high := held.Column("low").Numbers, held.Column("high").Numbers; list.Known(low) != nil {
-		var x, y []float64
-		for _, i := range everyFew(len(truth), mostBars) {
-			x, y = append(x, truth[i], truth[i], math.NaN()), append(y, low[i], high[i], math.NaN())
-		}
-		figure.Add("", "95% interval", 0, chart.Thin, x, y)
+		barred := everyFew(len(truth), mostBars)
+		figure.Add("", "95% interval", 0, chart.Bar, list.Pick(truth, barred), list.Pick(high, barred)).Low = list.Pick(low, barred)
 		covered := list.Filter(list.Count(len(truth)), func(i int) bool { return low[i] <= truth[i] && truth[i] <= high[i] })
 		coverage := report.Measured(float64(len(covered))/float64(len(truth)), report.Share)
 		r.Set("interval_coverage", coverage.Value)

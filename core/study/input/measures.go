@@ -53,7 +53,7 @@ var (
 		Irrep:    "The products of l coordinates form one irreducible representation.", Dimension: "C(d, l)",
 	}
 	gaussianMeasure = &MeasureKind{
-		Name: "gaussian", Title: "A Gaussian", Whole: "the whole Gaussian measure", AsData: "Gaussian",
+		Name: "gaussian", Title: "A Gaussian", Whole: "the whole Gaussian measure", AsData: "Gaussian inputs",
 		Build: func(v param.Reader, dim int, k kernel.Kernel) (symmetry.Measure, error) {
 			return symmetry.Gaussian{Dim: dim, Variance: cmp.Or(variance.Of(v), 1)}.For(k), nil
 		},

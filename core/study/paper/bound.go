@@ -139,8 +139,8 @@ func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
 		bySize[i] = all[l]
 	}
 	result := explain(r, measure, byDegree[l], true)
-	plotBounds(result, sizeParam.Name, chart.Axis{Label: sizeParam.Label, Log: true}, list.Floats(sizes), bySize, float64(size))
-	plotBounds(result, degree.Name, chart.Axis{Label: degree.Label, Whole: true}, list.Floats(list.Count(len(byDegree))), byDegree, float64(l))
+	plotBounds(result, spectrumTitle(r)+", degree "+report.Whole(l), sizeParam.Name, chart.Axis{Label: sizeParam.Label, Log: true}, list.Floats(sizes), bySize, float64(size))
+	plotBounds(result, spectrumTitle(r)+", "+sizeText(r, size), degree.Name, chart.Axis{Label: degree.Label, Whole: true}, list.Floats(list.Count(len(byDegree))), byDegree, float64(l))
 	return result, nil
 }
 
@@ -155,11 +155,11 @@ func boundForOwnGroup(v param.Reader) *report.Result {
 	for i := 0; i < len(calculations) && !isEigenfunction.Of(v); i++ {
 		calculations[i].Irrep = math.NaN()
 	}
-	plotBounds(result, "irrep_dim", chart.Axis{Label: irrepDim.Label, Log: true}, sizes, calculations, size)
+	plotBounds(result, "Any symmetry, trace "+report.Exact(ownTrace).String(), "irrep_dim", chart.Axis{Label: irrepDim.Label, Log: true}, sizes, calculations, size)
 	return result
 }
 
-func plotBounds(r *report.Result, name string, axis chart.Axis, x []float64, calculations []calculation, here float64) {
+func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float64, calculations []calculation, here float64) {
 	paper := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Paper) })
 	irrep := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Irrep) })
 	norm := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Norm) })
@@ -167,10 +167,11 @@ func plotBounds(r *report.Result, name string, axis chart.Axis, x []float64, cal
 	if axis.Whole { // a line would vanish between the zeros of alternate degrees
 		exactMark = chart.Dot
 	}
-	figure := chart.Figure{X: axis, Y: neededAxis, Rules: []chart.Rule{{Kind: yourSetting, Color: chart.Ink, At: here}}}
+	figure := chart.Figure{Title: title, X: axis, Y: neededAxis}
+	figure.Mark(yourSetting, chart.Ink, here)
 	addKnown(&figure, "", "for this kernel (proved)", 0, exactMark, x, paper)
 	addKnown(&figure, "", "from symmetry alone (proved)", 0, chart.Dashed, x, irrep)
-	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm)
+	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm).Minor = list.Known(paper) != nil
 	r.Figures = append(r.Figures, figure)
 	r.Tables = append(r.Tables, report.NewTable("by_"+name, report.Numbers(name, x),
 		report.Numbers("log10_paper_samples", paper), report.Numbers("log10_irrep_samples", irrep), report.Numbers("log10_norm_samples", norm)))

@@ -102,7 +102,7 @@ func runCopying(ctx context.Context, r *study.Run) (_ *report.Result, err error)
 	if c.Action.IsEigenfunction() {
 		words.eigenvalue = gain * c.Action.Gain()
 	}
-	r.Caveat("This kernel shares a transformer’s symmetry, but is not its kernel.")
+	r.Qualify("This kernel shares a transformer’s symmetry, but is not its kernel.")
 	if c.Sizes, err = input.PrefixSizes(r, usualExampleSamples, math.MaxInt32); err != nil {
 		return nil, err
 	}
@@ -210,7 +210,7 @@ func (c copyingReport) plotAlong(r *report.Result, varied param.Handle[int], fix
 	const plottedSizes = 20
 	theirAlong, theirFixed := sizesOf(&theirs)
 	sizes := list.LogSpaced(2, max(4*(*theirAlong), varied.Of(c)), plottedSizes)
-	t, figure := report.NewTable("by_"+varied.Name), chart.Figure{X: chart.Axis{Label: varied.Label, Log: true}, Y: sequencesAxis}
+	t, figure := report.NewTable("by_"+varied.Name), chart.Figure{Title: "Copying the previous token", X: chart.Axis{Label: varied.Label, Log: true}, Y: sequencesAxis, Joint: true}
 	for color, measure := range []symmetry.Tokens{c.Tokens, theirs} {
 		along, fixed := sizesOf(&measure)
 		group := fixedSymbol + " = " + report.Whole(*fixed)

@@ -48,7 +48,7 @@ func (e exampleReport) addCurve(r *report.Result, v param.Reader, example learna
 	widen(&figure.Y, example.Cross)
 	figure.Add(e.group, measuredKind, 0, chart.Dot, x, example.Cross)
 	addKnown(&figure, e.group, sharpKind, 0, chart.Solid, x, example.Sharp)
-	addKnown(&figure, e.group, paperKind, 0, chart.Dashed, x, example.Paper)
+	addKnown(&figure, e.group, paperKind, 0, chart.Dashed, x, example.Paper).Minor = true
 	if list.Known(example.Sharp) == nil {
 		addKnown(&figure, e.group, normKind, 0, chart.Solid, x, example.Norm)
 	}

@@ -48,7 +48,7 @@ var Learnability = &study.Study{
 		{Title: "Figure 3: CIFAR-10", Query: "data=cifar10&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
 		{Title: "Figure 4: MNIST", Query: "data=mnist&stand-in=true&classes=0,1&pca=10&repeats=10&ridge=100&target=label"},
 		{Title: "Figure 4: Fashion-MNIST", Query: "data=fashion-mnist&pca=10&repeats=5&ridge=100&target=label"},
-		{Title: "Held-out rows", Query: "data=fashion-mnist&held-out=2000"},
+		{Title: "Held-out rows", Query: "data=fashion-mnist&held-out=2000&hide=fit-to-training-points,predicted-for-symmetric-data,papers-bound,papers-bound-from-0.3-to-1"},
 		{Title: "PCA dimension", Query: "data=fashion-mnist&degrees=2&compare=pca=6&compare=pca=10&compare=pca=14&compare=pca=20"},
 		{Title: "Many degrees", Query: "dim=8&samples=5000&degrees=2,3,4&combine=true"},
 	},

@@ -7,6 +7,7 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/learnability"
+	"kernelscope/core/study/input"
 )
 
 type curve = learnability.Curve
@@ -16,9 +17,14 @@ func (l learnabilityReport) figure(features []featureClaims) chart.Figure {
 	draw := l.drawLearnability
 	if l.showsRatio() {
 		figure.Y.Label = "Learnability ÷ paper’s bound"
-		figure.Rules = []chart.Rule{{Color: chart.Ink, At: 1, Level: true}}
-		figure.Inset = &chart.Figure{X: samplesAxis, Y: chart.Axis{Label: "Numerator"}}
+		figure.Rules = []chart.Rule{{Layer: chart.Layer{Color: chart.Ink}, At: 1, Level: true}}
+		figure.Beside = &chart.Figure{X: samplesAxis, Y: chart.Axis{Label: "Amount learned (the numerator)"}}
 		draw = l.drawRatio
+	}
+	if isColumnTarget(l.points) {
+		figure.Title += ", target: " + l.points.Selection.Target.Name
+	} else if l.points.Selection != nil {
+		figure.Caption = "The target is a function on " + input.ChosenMeasure(l).Whole + ", not a label or column of the data."
 	}
 	for color, f := range features {
 		draw(&figure, f, color)
@@ -38,7 +44,7 @@ func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClai
 	figure.Add(f.name, measuredKind, color, chart.Dot, sizes, measured)
 
 	add := func(kind string, mark chart.Mark, y []float64) {
-		addKnown(figure, f.name, kind, color, mark, list.Floats(l.Sizes), y)
+		addKnown(figure, f.name, kind, color, mark, list.Floats(l.Sizes), y).Minor = kind != sharpKind
 	}
 	add(sharpKind, chart.Solid, f.Highest(func(c *curve) []float64 { return c.Sharp }))
 	add(paperKind, chart.Dashed, f.Highest(func(c *curve) []float64 { return c.Paper }))
@@ -47,7 +53,8 @@ func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClai
 	add("fit to training points", chart.Star, f.Mean(func(c *curve) []float64 { return c.OnDataset }))
 	add("on held-out rows", chart.Ring, f.Mean(func(c *curve) []float64 { return c.HeldOut }))
 	if end := f.Curves[0].Saturation; end < math.Inf(1) {
-		figure.Spans = append(figure.Spans, chart.Span{Kind: "paper’s bound from 30% to 100%", Color: color, From: shadedFrom * end, To: end})
+		layer := chart.Layer{Group: f.name, Kind: "paper’s bound from 0.3 to 1", Color: color, Minor: true}
+		figure.Spans = append(figure.Spans, chart.Span{Layer: layer, From: shadedFrom * end, To: end})
 	}
 }
 
@@ -55,6 +62,6 @@ func (l learnabilityReport) drawRatio(figure *chart.Figure, f featureClaims, col
 	sizes, ratios := l.everyRepeat(f, func(c *curve) []float64 { return c.Ratio })
 	_, numerators := l.everyRepeat(f, func(c *curve) []float64 { return c.Numerator })
 	figure.Add(f.name, measuredKind, color, chart.Dot, sizes, ratios)
-	figure.Inset.Add("", "", color, chart.Dot, sizes, numerators)
-	figure.Rules = append(figure.Rules, chart.Rule{Kind: "onset of learning", Color: color, At: f.onset.Value})
+	figure.Beside.Add(f.name, measuredKind, color, chart.Dot, sizes, numerators)
+	figure.Rules = append(figure.Rules, chart.Rule{Layer: chart.Layer{Group: f.name, Kind: "onset of learning", Color: color}, At: f.onset.Value})
 }

@@ -207,7 +207,8 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 		r.Add("%s, the bound shows that this data is too little.", judged)
 	default:
 		r.Say("%s takes %s of these samples%s.", report.Capital(share), f.sharp.Short(), averaged)
-		r.Add("%s, and proved with no training.", judged)
+		r.Add("%s.", judged)
+		r.Add("The bound is proved, and needs no training.")
 		if f.measured.IsReached() {
 			r.Add("Exact regression gets there with %s.", f.measured.Short())
 		}

@@ -60,6 +60,7 @@ func runManifold(_ context.Context, r *study.Run) (*report.Result, error) {
 	words.addCurve(result, r, m.Run(sizes, input.SeedOf(r)))
 	predicted := m.Predicted(sizes)
 	result.Tables[0].Columns = append(result.Tables[0].Columns, report.Numbers("predicted", predicted))
+	result.Figures[0].Joint = true
 	result.Figures[0].Add("spread out", predictedKind, 1, chart.Dotted, list.Floats(sizes), predicted)
 	return result, nil
 }

@@ -123,12 +123,10 @@ func (p parityReport) plotByBits(r *report.Result) {
 		proved = append(proved, inLog10(learnability.LogParitySamples(d, p.Ridge, level, p.trace)))
 		asymptote = append(asymptote, inLog10(bound.LogParityAsymptote(d)+math.Log(p.Ridge*level/p.trace)))
 	}
-	figure := chart.Figure{
-		Title: "Parity, judged on the sphere", X: chart.Axis{Label: "Bits, d", Whole: true}, Y: neededAxis,
-		Rules: []chart.Rule{{Kind: yourSetting, Color: chart.Ink, At: float64(p.Dim)}},
-	}
+	figure := chart.Figure{Title: "Parity, judged on the sphere", X: chart.Axis{Label: "Bits, d", Whole: true}, Y: neededAxis}
+	figure.Mark(yourSetting, chart.Ink, float64(p.Dim))
 	figure.Add("", "from symmetry alone (proved)", 0, chart.Solid, bits, proved)
-	figure.Add("", "its asymptote", 1, chart.Dotted, bits, asymptote)
+	figure.Add("", "its asymptote", 0, chart.Dotted, bits, asymptote).Minor = true
 	r.Figures = append(r.Figures, figure)
 	r.Tables = append(r.Tables, report.NewTable("by_dim", report.Numbers("dim", bits), report.Numbers("log10_irrep_samples", proved), report.Numbers("log10_asymptote", asymptote)))
 }
@@ -138,7 +136,7 @@ func (p parityReport) withRegression(example learnability.Example, losses []floa
 	words.addCurve(r, p, example)
 	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("data_mse", losses))
 	figure := &r.Figures[0]
-	figure.Y.Label = "Learnability, and mean squared error"
+	figure.Y.Label, figure.Joint = "Learnability, and mean squared error", true
 	widen(&figure.Y, losses)
 	figure.Add("error on the data", measuredKind, 1, chart.Dot, list.Floats(p.Sizes), losses)
 	if loss, learned := list.Last(losses), list.Last(example.Cross); !math.IsNaN(loss + learned) {

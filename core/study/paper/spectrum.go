@@ -3,6 +3,7 @@ package paper
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -71,9 +72,9 @@ func runSpectrum(ctx context.Context, r *study.Run) (_ *report.Result, err error
 		return nil, err
 	}
 	if !hasOverlay.Holds(r) {
-		return describeSpectrum(r, spectrum), nil
+		return describeSpectrum(r, spectrum, size), nil
 	}
-	r.Publish(func() *report.Result { return describeSpectrum(r, spectrum) })
+	r.Publish(func() *report.Result { return describeSpectrum(r, spectrum, size) })
 
 	overlaySamples.Resolve(r, min(overlaySamples.Of(r), points.Available()))
 	draw, err := points.Draw(setting.Space(), overlaySamples.Of(r), 0)
@@ -91,7 +92,7 @@ func runSpectrum(ctx context.Context, r *study.Run) (_ *report.Result, err error
 	if err != nil {
 		return nil, err
 	}
-	result := describeSpectrum(r, spectrum)
+	result := describeSpectrum(r, spectrum, size)
 	overlaySpectrum(result, spectrum, eigenvalues, draw.X.Rows, points.Title)
 	if symmetry.AreCorners(draw.X) {
 		result.Note(input.ChosenMeasure(r).ForCorners...)
@@ -106,7 +107,7 @@ var (
 	traceShareTerm   = report.Term{Label: "Share of trace", Help: "Eigenvalue × multiplicity ÷ trace."}
 )
 
-func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum) *report.Result {
+func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum, size int) *report.Result {
 	const mostSummarised = 13
 	r, t := &report.Result{}, report.NewTable("spectrum")
 	for _, e := range spectrum.Spaces {
@@ -118,8 +119,8 @@ func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum) *report.Result
 				irrepTerm.Claim(report.ExactLog(irrep)), traceShareTerm.Claim(report.Measured(math.Exp(e.LogEigenvalue-irrep), report.Share)))
 		}
 	}
-	figure := chart.Figure{X: chart.Axis{Label: "Degree", Whole: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true, Exponents: true}}
-	figure.Add("", "eigenvalue (exact)", 0, chart.Dot, t.Column("degree").Numbers, t.Column("log10_eigenvalue").Numbers)
+	figure := chart.Figure{Title: spectrumTitle(v) + ", " + sizeText(v, size), X: chart.Axis{Label: "Degree", Whole: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true, Exponents: true}}
+	figure.Add("", "exact eigenvalue", 0, chart.Dot, t.Column("degree").Numbers, t.Column("log10_eigenvalue").Numbers)
 	figure.Add("", "most that symmetry allows (proved)", 0, chart.Dashed, t.Column("degree").Numbers, t.Column("log10_irrep_bound").Numbers)
 	r.Tables, r.Figures = []report.Table{t}, []chart.Figure{figure}
 	r.Set("trace", spectrum.Trace)
@@ -169,10 +170,32 @@ func overlaySpectrum(r *report.Result, spectrum symmetry.Spectrum, eigenvalues [
 		edges, steps = append(edges, start, min(end, float64(samples))), append(steps, e.Eigenvalue(), e.Eigenvalue())
 		start = end
 	}
-	figure := chart.Figure{Title: title, X: chart.Axis{Label: "Rank", Log: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true}}
-	figure.Add("data", "of the data’s kernel matrix, per sample (measured)", 1, chart.Dot, ranks, eigenvalues)
-	figure.Add("symmetric", "under the measure (exact)", 0, chart.Solid, edges, steps)
+	figure := chart.Figure{Title: title, X: chart.Axis{Label: "Rank", Log: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true}, Joint: true}
+	figure.Add("data", "measured on the kernel matrix, per sample", 1, chart.Dot, ranks, eigenvalues)
+	figure.Add("symmetric", "exact, under the measure", 0, chart.Solid, edges, steps)
 	r.Tables = append(r.Tables, report.NewTable("empirical", report.Numbers("rank", ranks), report.Numbers("eigenvalue", eigenvalues)))
 	r.Figures = slices.Insert(r.Figures, 0, figure)
+	answerOverlay(r, spaces, eigenvalues)
 	r.Note("Symmetry makes whole groups of eigenvalues equal. Data without it splits each step, and so does a finite sample of symmetric data.")
+}
+
+// answerOverlay says what the data makes of the first step of the staircase that is wider than one rank.
+func answerOverlay(r *report.Result, descending []symmetry.Eigenspace, eigenvalues []float64) {
+	first := 0
+	for _, e := range descending {
+		width := math.Round(math.Exp(e.LogDimension))
+		if float64(first)+width > float64(len(eigenvalues)) {
+			return
+		}
+		end := first + int(width)
+		if width > 1 {
+			high, low := report.Measured(eigenvalues[first], report.Plain), report.Measured(eigenvalues[end-1], report.Plain)
+			r.Say("Symmetry gives the %s features of %s one eigenvalue, %s; at their ranks, the data’s fall from %s to %s.",
+				report.Whole(int(width)), e.Label, report.ExactLog(e.LogEigenvalue), high, low)
+			topic := "The data’s eigenvalue at the %s rank of " + e.Label
+			r.Headlines = []report.Headline{{Topic: fmt.Sprintf(topic, "first"), Claim: high}, {Topic: fmt.Sprintf(topic, "last"), Claim: low}}
+			return
+		}
+		first = end
+	}
 }

@@ -4,6 +4,7 @@ package paper
 
 import (
 	"math"
+	"strings"
 
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
@@ -51,6 +52,17 @@ func levelOf(v param.Reader, what string) string {
 // atRidge starts the sentence that gives a bound's conditions.
 func atRidge(v param.Reader) string { return "At ridge " + report.Exact(input.Ridge.Of(v)).String() }
 
+// spectrumTitle names the kernel and the measure.
+func spectrumTitle(v param.Reader) string {
+	return withTokenKernels.Chosen(v).Title + " kernel, on " + input.ChosenMeasure(v).Whole
+}
+
+// sizeText gives the size of the measure: "d = 14".
+func sizeText(v param.Reader, size int) string {
+	symbol := list.Last(strings.Fields(input.ChosenMeasure(v).Size().Label))
+	return symbol + " = " + report.Whole(size)
+}
+
 // inLog10 converts a natural logarithm.
 func inLog10(log float64) float64 { return log / math.Ln10 }
 
@@ -61,9 +73,10 @@ func widen(axis *chart.Axis, values []float64) {
 	}
 }
 
-// addKnown adds a series unless it has no value at all.
-func addKnown(figure *chart.Figure, group, kind string, color int, mark chart.Mark, x, y []float64) {
-	if list.Known(y) != nil {
-		figure.Add(group, kind, color, mark, x, y)
+// addKnown is figure.Add, but leaves out a series that has no value at all.
+func addKnown(figure *chart.Figure, group, kind string, color int, mark chart.Mark, x, y []float64) *chart.Series {
+	if list.Known(y) == nil {
+		return &chart.Series{}
 	}
+	return figure.Add(group, kind, color, mark, x, y)
 }
