@@ -1,58 +1,19 @@
 // Runs axe-core on every page in Chromium, and the main flows in Firefox, from a server and from the single file.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, test } from "node:test";
+import { join } from "node:path";
+import { test } from "node:test";
 import axe from "axe-core";
 import puppeteer from "puppeteer-core";
-
-/** @typedef {import("puppeteer-core").Page} Page */
-
-const root = resolve(import.meta.dirname, "..");
-const server = createServer((request, response) => {
-  const name = request.url === "/" ? "index.html" : request.url;
-  try {
-    const content = readFileSync(join(root, "dist", name));
-    response.writeHead(200, { "Content-Type": { js: "text/javascript", html: "text/html" }[name.split(".").pop()] ?? "application/octet-stream" }).end(content);
-  } catch {
-    response.writeHead(404).end();
-  }
-}).listen(0, "127.0.0.1");
-await new Promise((ready) => server.once("listening", ready));
-after(() => server.close());
-const site = `http://127.0.0.1:${server.address().port}/`;
+import { matchesCommand, root, settled, shows, site, table, until } from "./site.js";
 
 /**
  * @param {string} name a program on PATH, or a path
  * @returns {string}
  */
 const locate = (name) => execFileSync("sh", ["-c", 'command -v "$0"', name]).toString().trim();
-
-/**
- * Polls from here, since the page's policy forbids the eval that waitForFunction needs.
- * @param {Page} page
- * @param {string} expression
- */
-async function until(page, expression) {
-  for (const deadline = Date.now() + 90000; !(await page.evaluate(`Boolean(${expression})`).catch(() => false)); ) {
-    assert.ok(Date.now() < deadline, `never came true: ${expression}`);
-    await new Promise((wake) => setTimeout(wake, 50));
-  }
-}
-
-const settled = `globalThis.kernelscopeStart && !document.documentElement.className && !document.querySelector('[data-state="stale"], [data-state="running"]')`;
-
-/**
- * @param {string} text
- * @returns {string}
- */
-const shows = (text) => `document.body.innerText.includes(${JSON.stringify(text)})`;
-
-const table = join(mkdtempSync(join(tmpdir(), "kernelscope")), "mine.csv");
-writeFileSync(table, "a,b,y\n" + Array.from({ length: 80 }, (_, i) => `${i / 10},${i % 3},${Math.sin(i / 10)}\n`).join(""));
 
 test("axe-core finds no serious violation", async (t) => {
   const browser = await puppeteer.launch({
@@ -102,9 +63,7 @@ for (const address of [site, `file://${join(root, "dist", "kernelscope.html")}`]
     await until(page, `${settled} && ${shows("Exact regression gets there")} && ${shows("Ready offline")}`);
     await page.click('#presets a[href$="data=fashion-mnist"]');
     await until(page, `${settled} && ${shows("T-shirts and trousers")}`);
-    const got = await page.evaluate(`kernelscope.run("learnability?data=fashion-mnist")`);
-    const want = JSON.parse(execFileSync(join(root, "bin", "kernelscope"), ["learnability", "--data", "fashion-mnist", "--json"]));
-    want.tables.curve.cross_dataset.forEach((value, i) => assert.ok(Math.abs(got.tables.curve.cross_dataset[i] - value) <= 2e-6));
+    await matchesCommand(page);
 
     await page.click("#text-0-ridge", { count: 3 });
     await page.keyboard.type("25");

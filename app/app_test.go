@@ -125,3 +125,68 @@ func TestSlidersStepThroughValidRoundValues(t *testing.T) {
 		}
 	}
 }
+
+func TestSeriesAreAddedByPickingValues(t *testing.T) {
+	p := open(t, "#/learnability?samples=20")
+	html := p.after(func() {
+		p.Edit(0, "add-setting", "", "kernel")
+		p.Edit(0, "add-tick", "gaussian", "true")
+		p.Edit(0, "add-tick", "ntk", "true")
+		p.Act("add-series", 0, "")
+		p.Edit(0, "add-setting", "", "dim")
+		p.Edit(0, "add-values", "", "3,5,8")
+		p.Act("cross-series", 0, "")
+		p.Act("drop-series", 0, "0")
+	})
+	want := []string{"kernel=ntk&dim=5", "kernel=ntk&dim=8", "kernel=gaussian&dim=3", "kernel=gaussian&dim=5", "kernel=gaussian&dim=8"}
+	if got := p.panels[0].request.Compare; !slices.Equal(got, want) {
+		t.Errorf("series %q", got)
+	}
+	expect(t, html, "Gaussian, dimension 8", `id="control-0-length"`, `id="control-0-depth"`, `no id="control-0-dim"`)
+	expect(t, p.after(func() { p.Edit(0, "add-values", "", "4, x"); p.Act("add-series", 0, "") }), "dim must be a number", `value="4, x"`, `data-state="done"`)
+}
+
+func TestALookIsSharedAndRunsNothing(t *testing.T) {
+	p := open(t, "#/bound")
+	html := p.after(func() {
+		p.Act("switch", 0, "0:for-any-feature")
+		p.Act("box", 0, "1:Adjust")
+		p.Edit(0, "text", "title", "My <b>")
+		p.Act("box", 0, "1:Command")
+	})
+	expect(t, html, "--figure 2 --title &#39;My &lt;b&gt;&#39;", "no --hide", "no <b>", `aria-checked="false"`)
+	expect(t, p.after(func() { p.Act("box", 0, "1:Embed") }), "figure=2&amp;amp;1.hide=for-any-feature&amp;amp;title=My%20%3Cb%3E")
+	expect(t, p.after(func() { p.Act("box", 0, "0:Adjust"); p.Edit(0, "text", "x-min", "0") }), "x-min must be above 0", `data-state="done"`)
+	expect(t, p.after(func() { p.Navigate("#/bound") }), `no aria-checked="false"`, `data-state="done"`)
+	if runs := p.host.runs.Load(); runs != 1 {
+		t.Errorf("%d runs", runs)
+	}
+}
+
+func TestStoppedRunsSayWhatIsOnShow(t *testing.T) {
+	p := open(t, "#/bound")
+	html := p.after(func() { p.Edit(0, "text", "dim", "20"); p.Act("stop", 0, ""); p.Act("box", 0, "0:Command") })
+	expect(t, html, "from earlier settings", "study outdated", "no gives the same numbers", `data-argument="json" disabled`)
+	expect(t, p.after(func() { p.Act("start", 0, "") }), "no outdated", "gives the same numbers")
+}
+
+func TestLessonsKeepTheReadersWork(t *testing.T) {
+	p := open(t, "#/bound")
+	p.after(func() {
+		p.Prose = map[string]string{"lessons/a": `<pre><code class="language-figure">fit?samples=60&amp;ridge=1&amp;length=9&amp;controls=data</code></pre><a href="#/learning-curve">on</a>`}
+		p.Navigate("#/lessons/a")
+		p.Reveal(0)
+		p.Edit(0, "select", "data", "fashion-mnist")
+	})
+	expect(t, p.after(func() { p.Navigate("#/bound"); p.Navigate("#/lessons/a") }), `href="#/learning-curve?data=fashion-mnist"`, "T-shirts and trousers, d = 784")
+	expect(t, p.after(func() { p.Navigate("#/learning-curve?data=fashion-mnist&sizes=2,3") }), `href="#/learning-curve?data=fashion-mnist&amp;goal=0.05"`)
+}
+
+func TestAForeignAddressIsNotOpened(t *testing.T) {
+	p := open(t, "#/bound")
+	expect(t, p.after(func() {
+		p.Act("show", -1, "opening")
+		p.Draft("link", "https://example.org/paper")
+		p.Act("open-link", -1, "")
+	}), "is no link to a figure", "cubic feature")
+}

@@ -184,7 +184,7 @@ func (p *Page) comparison(panel *panel) g.Node {
 	var listed g.Group
 	for i, set := range panel.request.Compare {
 		if i < len(series) {
-			set = cmp.Or(series[i].Name, set)
+			set = cmp.Or(series[i].Title, set)
 		}
 		listed = append(listed, h.Li(h.Span(g.Text(set)), button("Remove", "drop-series", strconv.Itoa(i), h.Class("link"), h.Aria("label", "Remove "+set))))
 	}

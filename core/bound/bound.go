@@ -63,7 +63,7 @@ func (f Feature) Sharp(s Sums) float64 {
 	if isFeature := s.PhiPhi == s.YY && math.Abs(s.PhiY) == s.YY; !isFeature {
 		root = math.Hypot(1, math.Sqrt(explained*(1-rho*rho+sumRounding))/math.Sqrt(f.Ridge))
 	}
-	return learned * math.Sqrt(s.YY/s.PhiPhi) / math.Abs(f.Overlap) * (rho + root) / 2
+	return min(f.Paper(s), learned*math.Sqrt(s.YY/s.PhiPhi)/math.Abs(f.Overlap)*(rho+root)/2)
 }
 
 // Norm returns the bound on |Cross| that holds for any feature of unit norm, eigenfunction or not. Eigenvalue then

@@ -49,12 +49,10 @@ func el(name string, attributes []string, children ...g.Node) g.Node {
 	return g.El(name, append(nodes, children...)...)
 }
 
+// px writes a length to a tenth of a pixel.
 func px(value float64) string {
-	tenths := int(math.Round(min(max(value, -1e5), 1e5) * 10))
-	if tenths < 0 {
-		return "-" + px(-value)
-	}
-	return strconv.Itoa(tenths/10) + "." + strconv.Itoa(tenths%10)
+	const farAway = 1e5
+	return strconv.FormatFloat(math.Round(10*min(max(value, -farAway), farAway))/10+0, 'f', -1, 64)
 }
 
 // printable replaces what XML does not allow.

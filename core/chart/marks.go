@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -89,8 +90,14 @@ func (p pane) series(s Series) g.Node {
 			}
 		}
 	case Area:
-		corner := func(x, y float64) { d.WriteString(px(p.x.nearestPixel(x)) + " " + px(p.y.nearestPixel(y)) + " ") }
-		d.WriteString("M")
+		corner := func(x, y float64) {
+			if d.Len() == 0 && !math.IsNaN(y) {
+				d.WriteString("M")
+			}
+			if !math.IsNaN(y) {
+				d.WriteString(px(p.x.nearestPixel(x)) + " " + px(p.y.nearestPixel(y)) + " ")
+			}
+		}
 		for i, x := range s.X {
 			corner(x, s.Y[i])
 		}

@@ -56,7 +56,9 @@ func shorten(text string, width float64) string {
 // Wrap breaks a text into lines of a width, which is in units of its font size.
 func Wrap(text string, ems float64) (lines []string) {
 	width := ems * fontSize
-	for word := range strings.FieldsSeq(text) {
+	const glue = "\x00" // keeps an equation on one line
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, " = ", glue)) {
+		word = strings.ReplaceAll(word, glue, " = ")
 		if last := len(lines) - 1; last >= 0 && textWidth(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {

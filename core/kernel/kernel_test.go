@@ -112,3 +112,20 @@ func TestDeepNetworkKeepsTheDigitsOfItsAngle(t *testing.T) {
 	ref.Tolerance{Rtol: 1e-4}.Check(t, "ten more layers", drop(60)/drop(50), 1./32)
 	ref.Tolerance{Rtol: 1e-5}.Check(t, "the series", drop(60), 4-kernel.OfCosine(relu(true, 60, 1, 1, 1).(kernel.Zonal), 0))
 }
+
+func TestChaoticNetworkAgreesWithItselfOnTheDiagonal(t *testing.T) {
+	points := linalg.Shape([]float64{0.6, 0.8, -0.6, -0.8}, 2, 2)
+	for _, bias := range []float64{0, 0.01} {
+		k := kernel.Network{Tangent: true, Activation: kernel.Erf, Depth: 200, WeightVar: 2.6, BiasVar: bias, InputScale: 1}
+		want, matrix := k.At(points.Row(0)), kernel.Matrix(k, points, points)
+		got := []float64{kernel.OfCosine(k, 1), matrix.At(0, 0), matrix.At(1, 1)}
+		if bias == 0 {
+			got = append(got, -matrix.At(0, 1), -kernel.OfCosine(k, -1))
+		}
+		for _, value := range got {
+			if !(math.Abs(value/want-1) < 1e-10) {
+				t.Errorf("bias %g: %g, and the recursion for one point gives %g", bias, got, want)
+			}
+		}
+	}
+}

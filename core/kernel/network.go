@@ -128,9 +128,7 @@ func (k Network) On(points linalg.Matrix) Gram {
 		own, p := k.layersOf(rows), newPairs(dst.Cols)
 		for i := range dst.Rows {
 			p.start(k, dst.Row(i))
-			if k.Activation == ReLU {
-				p.startGaps(k, own[0][i], columns[0][firstCol:], dst.Row(i), slack)
-			}
+			p.startGaps(k, own[0][i], columns[0][firstCol:], dst.Row(i), slack)
 			for index := range k.Depth {
 				if k.Activation == ReLU {
 					p.relu(k, own[index][i], columns[index][firstCol:])
@@ -159,6 +157,7 @@ func (k Network) layersOf(points linalg.Matrix) [][]layer {
 type pairs struct {
 	covariances, tangents []float64
 	// For ReLU, 1 less the cosine between the two signals. In a deep network the cosine itself would round to 1.
+	// For erf it only marks, by 0 and 2, the points that are the same or opposite.
 	gaps                   []float64
 	cosines, sines, angles []float64
 }
@@ -194,6 +193,9 @@ func (p pairs) startGaps(k Network, a layer, others []layer, dots []float64, sla
 		case gap > 1:
 			gap = 2
 		default: // the 0/0 of a zero vector
+			gap = 1
+		}
+		if k.Activation == Erf && math.Abs(a.signal-others[j].signal) > slack*a.signal {
 			gap = 1
 		}
 		p.gaps[j] = gap
@@ -245,16 +247,25 @@ func smallAngle(sine float64) (angle, bend float64) {
 	return angle, angle * a / 3 * (1 - a*(1./10-a*(1./280-a/15120)))
 }
 
+// pinned returns the exact covariance between a point and itself, or its opposite in an odd network. A chaotic network
+// would otherwise take their rounding for a difference, and magnify it at every layer.
+func (k Network) pinned(covariance, gap float64, l layer) float64 {
+	if gap == 0 || gap == 2 && k.BiasVar == 0 {
+		return (1 - gap) * l.deviation * l.deviation
+	}
+	return covariance
+}
+
 // erf has no cusp, so it works with the covariance itself. Its normaliser is sqrt(variance + 1/2) for each point.
 func (p pairs) erf(k Network, a layer, others []layer) {
 	const almostOne = 1 - linalg.Epsilon/2 // keeps the sine from vanishing
-	scales, own := p.gaps, a.deviation*a.deviation+0.5
+	scales, own := p.angles, a.deviation*a.deviation+0.5
 	for j := range scales {
 		scales[j] = own * (others[j].deviation*others[j].deviation + 0.5)
 	}
 	linalg.Sqrt(scales)
 	for j, covariance := range p.covariances {
-		c := covariance / scales[j]
+		c := k.pinned(covariance, p.gaps[j], a) / scales[j]
 		if c*c > almostOne {
 			c = math.Copysign(almostOne, c)
 		}
@@ -277,6 +288,9 @@ func (k Network) Taylor(t, step float64, order int) []float64 {
 		if k.Activation == ReLU {
 			value, slope, gap = reluSeries(covariance, l, k.withBias(gap, l, l))
 		} else {
+			if math.Abs(t) == 1 {
+				covariance[0] = k.pinned(covariance[0], gap, l)
+			}
 			value, slope = erfSeries(covariance, l)
 		}
 		covariance = value.affine(k.WeightVar, k.BiasVar)

@@ -55,6 +55,7 @@ func overlay(set []variantFigure) chart.Figure {
 		for _, layer := range f.Layers() {
 			layer.Off = layer.Minor && len(set) > 1
 			switch {
+			case f.staysWhole() && len(set) == 1:
 			case f.staysWhole():
 				layer.Pane = f.name
 			case layer.Color != chart.Ink:
@@ -64,6 +65,9 @@ func overlay(set []variantFigure) chart.Figure {
 		if i > 0 {
 			set[0].Append(f.Figure)
 		}
+	}
+	if set[0].staysWhole() && len(set) == 1 {
+		title = Capital(set[0].name) + ": " + title
 	}
 	merged := *set[0].Figure
 	merged.Title, merged.Caption, merged.Edits = title, caption, ""

@@ -16,17 +16,13 @@ type PowerLaw struct {
 	Beta, LogPrefactor float64
 	FitError           float64 // of Beta, from the residuals
 	JackknifeError     float64 // of Beta, from leaving out each repeat; nested sizes make the residuals too small
+	PoolError          float64 // of Beta, where a few repeats share one pool of points
 	Drift              float64 // the last interval's exponent less the first's
 	DriftError         float64 // from the same jackknife
 }
 
 // Error returns the uncertainty of Beta from noise.
-func (p PowerLaw) Error() float64 { return max(p.FitError, p.JackknifeError) }
-
-func (p *PowerLaw) widen(factor float64) {
-	p.JackknifeError *= factor
-	p.DriftError *= factor
-}
+func (p PowerLaw) Error() float64 { return max(p.FitError, p.JackknifeError, p.PoolError) }
 
 // At returns the fitted error at n samples.
 func (p PowerLaw) At(n float64) float64 { return math.Exp(p.LogPrefactor - p.Beta*math.Log(n)) }

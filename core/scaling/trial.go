@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -83,13 +84,29 @@ func Summarise(sizes []int, trials []Trial, floor, poolShare float64) Curve {
 		}
 	}
 	c.Law, c.Fitted = FitPowerLaw(sizes[:solved], curves, floor)
-	c.Law.widen(widening)
+	if c.Fitted && poolShare > 0 && len(trials) > 1 {
+		c.Law.PoolError = c.carriedError() / widening
+	}
 	if distances := list.Map(trials, func(t Trial) []float64 { return t.Neighbours }); distances[0] != nil {
 		c.Neighbours = Mean(distances, -1)
 		c.Closing, _ = FitPowerLaw(sizes, distances, 0) // without a fit its exponent is 0
-		c.Closing.widen(widening)
+		c.Closing.PoolError = widening * c.Closing.JackknifeError
 	}
 	return c
+}
+
+// carriedError is the error of the exponent if each size's mean erred on its own. It rests on the spread at every
+// size, so it does not come out small by chance, as the jackknife of a few repeats does.
+func (c Curve) carriedError() float64 {
+	x := list.Map(list.Floats(c.Law.Sizes), math.Log)
+	mean, variance := stat.PopMeanVariance(x, nil)
+	sum := 0.0
+	for j, size := range c.Law.Sizes {
+		at := slices.Index(c.Sizes, size)
+		moved := (x[j] - mean) / (variance * float64(len(x))) * c.Spreads[at] / c.Errors[at]
+		sum += moved * moved
+	}
+	return math.Sqrt(sum)
 }
 
 // sampled summarises trials whose errors come from random points.

@@ -147,6 +147,16 @@ func TestExports(t *testing.T) {
 	b.click("Link")
 	b.wait(query("#share-text"))
 	matchesCommand(t, b.shown("learnability"), b.text(query("#share-text")+".value"))
+	legend := b.spot(query(`.handles [aria-label="quadratic"]`), 0.5, 0.5)
+	b.do(chromedp.MouseClickXY(legend.X, legend.Y))
+	b.wait(query("#share-text") + `.value.includes("hide=quadratic")`)
+	b.click("SVG")
+	if strings.Contains(string(b.saved("kernelscope-learnability.svg")), "quadratic") {
+		t.Error("the SVG has the series that was hidden")
+	}
+	b.text(query(`.handles [aria-label="quadratic"]`) + ".focus()")
+	b.do(chromedp.KeyEvent(" "))
+	b.wait(`!location.hash.includes("hide") && document.activeElement.ariaLabel === "quadratic"`)
 	b.click("Data")
 	b.waitText("cubic, measured")
 	p := b.spot(query(".plot"), 0.5, 0.4)
@@ -162,6 +172,12 @@ func TestPhoneByTouchAndKeyboard(t *testing.T) {
 	p := b.spot(query(".plot"), 0.5, 0.6)
 	b.do(chromedp.TapXY(p.X, p.Y))
 	b.waitText("Through 6 points")
+	b.text(query(".handles circle") + ".focus()")
+	before := b.text("location.hash")
+	b.do(chromedp.KeyEvent(kb.ArrowUp))
+	b.wait(fmt.Sprintf("location.hash !== %q && %s", before, chrome.Finished))
+	b.do(chromedp.KeyEvent(kb.Delete))
+	b.waitText("Through 5 points")
 	b.text(query("#slider-0-length") + ".focus()")
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.wait(`location.hash.includes("length=1")`)
@@ -170,6 +186,7 @@ func TestPhoneByTouchAndKeyboard(t *testing.T) {
 		b.do(chromedp.Sleep(100 * time.Millisecond))
 		b.wait(chrome.Finished)
 		b.expect("location.hash + document.documentElement.scrollWidth", "#/"+route+"360")
+		b.expect(`[...document.querySelectorAll(".summary .scroll")].some(e => e.scrollWidth > e.clientWidth)`, "false")
 	}
 }
 

@@ -57,6 +57,7 @@ type site struct {
 	sync.Mutex
 	sent     map[string]int    // bytes, by file
 	override map[string]string // content in place of dist's; empty means not found
+	failing  int               // the status of every asset, if it is set
 }
 
 func serve(t *testing.T, override map[string]string) *site {
@@ -67,6 +68,11 @@ func serve(t *testing.T, override map[string]string) *site {
 		name, inside := strings.CutPrefix(r.URL.Path, subPath)
 		if name == "" {
 			name = "index.html"
+		}
+		if s.failing != 0 && strings.HasPrefix(name, "assets/") {
+			w.Header().Set("Cache-Control", "max-age=600")
+			http.Error(w, "not now", s.failing)
+			return
 		}
 		content, overridden := s.override[name]
 		if !overridden {

@@ -17,7 +17,7 @@ import (
 // Version 1 of the database has three stores with out-of-line keys:
 //
 //	datasets  checksum -> {id, name, files, bytes, added, choices, columns}
-//	files     checksum -> [{name, blob}], the user's original bytes
+//	files     checksum -> [{name, blob}], the user's original bytes, as a Blob or an ArrayBuffer
 //	cache     asset's hashed name -> blob of a bundled dataset; may be dropped
 //
 // A later version must migrate in upgrade, and leave what users stored whole.

@@ -130,14 +130,9 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 		return d, fmt.Errorf("%s could not be read: %w", d.Name, err)
 	}
 	d.ID = id
-	err = s.database.do(idb.TransactionReadWrite, func(t *transaction) {
-		if earlier, found := parseRecord(t.get(datasetStore, d.ID)); found { // the same content keeps its name and choices
-			d = earlier
-			return
-		}
-		t.put(fileStore, d.ID, files)
-		t.put(datasetStore, d.ID, record(d))
-	})
+	if err = s.put(&d, files); errors.Is(err, idb.NewDOMException("UnknownError")) { // WebKit's private windows store no blobs
+		err = s.put(&d, withContent(files, readWhole))
+	}
 	if err != nil {
 		s.unkept[d.ID] = &unkept{d, files}
 		if errors.Is(err, errNoStorage) {
@@ -156,6 +151,35 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 		}
 	}()
 	return d, nil
+}
+
+// put stores a dataset. If its content is there already, d becomes the earlier one, with its name and choices.
+func (s *Shelf) put(d *app.Dataset, files js.Value) error {
+	return s.database.do(idb.TransactionReadWrite, func(t *transaction) {
+		if earlier, found := parseRecord(t.get(datasetStore, d.ID)); found {
+			*d = earlier
+			return
+		}
+		t.put(fileStore, d.ID, files)
+		t.put(datasetStore, d.ID, record(*d))
+	})
+}
+
+// withContent returns a list of files with the content of each in another form.
+func withContent(files js.Value, convert func(js.Value) js.Value) js.Value {
+	converted := bridge.Global.Get("Array").New()
+	for _, file := range bridge.Items(files) {
+		converted.Call("push", bridge.Object{"name": file.Get("name"), "blob": convert(file.Get("blob"))})
+	}
+	return converted
+}
+
+// readWhole returns a blob's bytes, or the blob itself if they cannot be read.
+func readWhole(blob js.Value) js.Value {
+	if buffer, err := bridge.Await(blob.Call("arrayBuffer")); err == nil {
+		return buffer
+	}
+	return blob
 }
 
 func (s *Shelf) tellOtherTabs() {
@@ -201,7 +225,7 @@ func (s *Shelf) storedFiles(id string) (js.Value, error) {
 		return u.files, nil
 	}
 	if files := s.database.read(fileStore, id); files.Truthy() {
-		return files, nil
+		return withContent(files, func(content js.Value) js.Value { return bridge.NewBlob(content, "") }), nil
 	}
 	return js.Undefined(), errDeleted
 }

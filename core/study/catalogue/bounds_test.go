@@ -18,6 +18,7 @@ func TestNoMeasurementExceedsItsBounds(t *testing.T) {
 		"learnability?samples=300&data=cube&measure=cube&dim=6&degrees=1,2,4", "learnability?samples=300&data=gaussian&measure=gaussian&dim=2&kernel=gaussian&target=x1*x2+x1^3",
 		"learnability?samples=300&measure=gaussian&kernel=linear&target=quadratic&dim=4", "learnability?samples=300&dim=6&degrees=1,3,4&combine=true&repeats=2",
 		"learnability?samples=300&kernel=matern&ridge=0.000001&dim=3", "learnability?samples=300&kernel=surrogate&ridge=0.00000001&dim=3&degrees=1,2",
+		"learnability?samples=400&ridge=1e-18", "learnability?samples=24&dim=3&depth=100&weight-var=3", "learnability?samples=300&dim=6&kernel=polynomial&power=10&gamma=100&degrees=3",
 		"manifold", "parity?samples=300&dim=4&mixing=0.5", "parity?samples=300&dim=5&measure=cube", "copying?samples=300&context=3&vocabulary=4", "copying?samples=300&context=3&vocabulary=4&kernel=ntk", "copying?samples=300&data=english&trace=3&kernel=match",
 	} {
 		r := run(t, link)

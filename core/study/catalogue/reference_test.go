@@ -44,6 +44,11 @@ func reference() string {
 		}
 		studies.WriteString("\n")
 	}
+	studies.WriteString("## Figures\n\nEvery study takes these. They change the [look of a figure](hosting.md#adjust-a-figure), and none of its numbers.\n\n| Parameter | Meaning |\n| --- | --- |\n")
+	for _, p := range param.LookParams {
+		fmt.Fprintf(&studies, "| `%s` | %s |\n", p.Name, p.Help)
+	}
+	studies.WriteString("\n")
 	return "# Parameter reference\n\nGenerated from the declarations under `core/study` by `make reference`. A parameter is `--name value` in the command and `name=value` in a link.\n" +
 		"Lists are comma-separated. [Meanings](#meanings) come last.\n\n" + studies.String() +
 		"## Meanings\n\n| Parameter | Meaning |\n| --- | --- |\n| `compare`, in every study | " + param.CompareHelp + " |\n" + meanings.String()

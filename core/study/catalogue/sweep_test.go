@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -21,7 +20,7 @@ import (
 )
 
 var (
-	sweepRuns = flag.Int("sweep-runs", 150, "requests for each study")
+	sweepRuns = flag.Int("sweep-runs", 200, "requests for each study")
 	sweepSeed = flag.Uint64("sweep-seed", 1, "seed of the sweep")
 )
 
@@ -171,8 +170,9 @@ func TestSweepOfEveryStudy(t *testing.T) {
 					t.Errorf("%s: %s", request.Link(), faults[0])
 				}
 				for i := range r.Figures {
-					if err := chart.Write(io.Discard, &r.Figures[i], chart.Look{}); err != nil {
-						t.Errorf("%s: %v", request.Link(), err)
+					var svg strings.Builder
+					if err := chart.Write(&svg, &r.Figures[i], chart.Look{}); err != nil || strings.Contains(svg.String(), "NaN") {
+						t.Errorf("%s: figure %d holds NaN, or %v", request.Link(), i+1, err)
 					}
 				}
 				answered, compared = answered+1, compared+checked

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"kernelscope/core/chart"
 	"kernelscope/core/dataset"
@@ -48,7 +49,7 @@ func runInspect(ctx context.Context, r *study.Run) (*report.Result, error) {
 	r.Publish(func() *report.Result { return result })
 	whole := *result
 	if err := addComponents(ctx, r, &whole, t.Table); err != nil {
-		whole.Notef("No preview of the features: %s.", err)
+		whole.Notef("No preview of the features: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
 	return &whole, ctx.Err()
 }

@@ -94,7 +94,7 @@ func (k Kernels) Build(v param.Reader, shape kernel.Shape) (kernel.Kernel, error
 	built := k.Chosen(v).Build(func(s *kernel.Setting) string { return v.Read().Text(k.Prefix + s.Name) }, shape)
 	if zonal, is := built.(kernel.Zonal); is {
 		if size := kernel.OfCosine(zonal, 1); !(size > 1/largestSize && size < largestSize) {
-			return nil, k.Choice.Blame("with these settings the kernel's size k(x, x) is %g, outside the limits of %g and %g", size, 1/largestSize, largestSize)
+			return nil, k.Choice.Blame("with these settings the kernel's size k(x, x) is outside the limits of %g and %g", 1/largestSize, largestSize)
 		}
 	}
 	return built, nil

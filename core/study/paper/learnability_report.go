@@ -200,11 +200,13 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 		r.Add("%s.", judged)
 	case f.sharp.Exceeded && f.extrapolated.IsReached():
 		r.Say("%s takes %s; by extrapolation, %s.", report.Capital(share), f.sharp, f.extrapolated.Short())
-		r.Add("%s, the bound shows that this data is too little.", judged)
+		r.Add("%s.", judged)
+		r.Add("The bound shows that this data is too little.")
 		r.Add("The larger number is a guess from its averages, and the truth may lie on either side.")
 	case f.sharp.Exceeded:
 		r.Say("%s takes %s.", report.Capital(share), f.sharp)
-		r.Add("%s, the bound shows that this data is too little.", judged)
+		r.Add("%s.", judged)
+		r.Add("The bound shows that this data is too little.")
 	default:
 		r.Say("%s takes %s of these samples%s.", report.Capital(share), f.sharp.Short(), averaged)
 		r.Add("%s.", judged)

@@ -1,0 +1,96 @@
+//go:build !js
+
+package browsertest
+
+import (
+	"fmt"
+	"html"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"kernelscope/core/disk"
+	"kernelscope/core/study"
+	"kernelscope/core/study/catalogue"
+	"kernelscope/wasm/chrome"
+)
+
+// optionalData may hold the folders mnist and cifar10, which are not ours to redistribute.
+const optionalData = "../../../shared/data/"
+
+// addOptionalData stores those datasets as a user would, and reports whether they are there.
+func (b tab) addOptionalData() bool {
+	for name := range study.Optional {
+		if _, err := os.Stat(optionalData + name); err != nil {
+			return false
+		}
+		path := write(b.t, name+".tar.gz", must(disk.Cut(b.t.Context(), optionalData+name, nil, 1<<30)))
+		b.add(shelfDrop, path)
+		b.wait(query(fmt.Sprintf(`.datasets input[value="%s.tar.gz"]`, name)) + " && " + chrome.Finished)
+		b.fill(".datasets .current input", name+"\r")
+		b.wait(query(fmt.Sprintf(`.datasets input[value=%q]`, name)))
+	}
+	return true
+}
+
+// visit goes to a route, and returns once the page has drawn it.
+func (b tab) visit(fragment string) {
+	b.t.Helper()
+	b.text(`location.hash = "#/lessons/credits"`)
+	b.wait(query("#lessons-credits"))
+	b.text(fmt.Sprintf("location.hash = %q", fragment))
+	b.wait(chrome.Finished)
+}
+
+// tryControls changes each control in turn, and lists those whose change does not reach the figure's link. It works
+// from the last to the first, so that no choice takes away a control that is still to be tried.
+const tryControls = `await (async (names) => {
+	const link = () => document.querySelector(".whole").hash;
+	const dead = [];
+	for (const name of names.reverse()) {
+		const field = document.querySelector('#control-0-' + name + ' :is(select, [type=text], [type=checkbox])');
+		const before = link();
+		if (field?.type === "checkbox") field.checked = !field.checked;
+		else if (field?.options) field.selectedIndex = (field.selectedIndex + 1) %% field.options.length;
+		else if (field) field.value += "1";
+		field?.dispatchEvent(new Event("input", { bubbles: true }));
+		for (let tries = 0; tries < 500 && field && link() === before; tries++) await new Promise((wake) => setTimeout(wake, 4));
+		if (link() === before) dead.push(name);
+	}
+	return dead;
+})(%q.split(","))`
+
+var snippetParts = regexp.MustCompile(`src="[^#]*(#[^"]*controls=([^"]*))".* height="(\d+)"`)
+
+func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/datasets"))
+	hasRealData := b.addOptionalData()
+	b.do(chromedp.EmulateViewport(360, 740))
+	for _, s := range catalogue.All {
+		for _, preset := range s.Presets {
+			t.Run(s.Name+" "+preset.Title, func(t *testing.T) {
+				b := tab{b.Tab, t, b.downloads}
+				b.visit("#/" + s.Name + "?" + preset.Query)
+				if shown := b.text(query(".output") + ".textContent"); hasRealData && strings.Contains(shown, "stands in") {
+					t.Error("the real data is not used")
+				}
+				answer := b.text(query(".answer .sentence") + ".innerText")
+				b.text(query(`[data-argument="0:Embed"]`) + ".click()")
+				b.wait(query(".share .picks input"))
+				offered := b.text(`[...document.querySelectorAll(".share .picks input")].map(e => (e.click(), e.name))`)
+				b.expect(`(labels => labels.filter((label, i) => labels.indexOf(label) < i))([...document.querySelectorAll(".share .picks label")].map(e => e.innerText))`, "")
+				b.wait(query("#share-text") + fmt.Sprintf(".value.includes(%q)", "controls="+offered+`"`))
+				parts := snippetParts.FindStringSubmatch(html.UnescapeString(b.text(query("#share-text") + ".value")))
+
+				b.visit(parts[1])
+				b.expect(query(".answer .sentence")+".innerText", answer)
+				b.expect(fmt.Sprintf("Math.max(0, %s.getBoundingClientRect().bottom + scrollY + 10 - %s)", query(".compact"), parts[3]), "0")
+				b.expect(fmt.Sprintf(tryControls, offered), "")
+			})
+		}
+	}
+	b.clean()
+}

@@ -1,0 +1,81 @@
+//go:build !js
+
+package browsertest
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"kernelscope/wasm/chrome"
+)
+
+func TestAFailedDownloadIsNotRemembered(t *testing.T) {
+	for _, status := range []int{http.StatusNotFound, http.StatusServiceUnavailable} {
+		s := withoutCaching(t)
+		s.failing = status
+		b := open(t, s.at("#/bound"))
+		b.waitText("the server answers")
+		s.Lock()
+		s.failing = 0
+		s.Unlock()
+		b.do(chromedp.Reload())
+		b.wait(chrome.Finished)
+	}
+}
+
+func TestLostCachesAreFilledAgain(t *testing.T) {
+	const emptyCaches = "await Promise.all((await caches.keys()).map(name => caches.delete(name)))"
+	s := serve(t, nil)
+	b := open(t, s.at("#/bound"))
+	b.waitText("Ready offline")
+	b.text(emptyCaches)
+	b.wait(`await caches.match("index.html") && await caches.match("LICENCES.txt")`)
+	s.Close()
+	b.do(chromedp.Reload())
+	b.wait(chrome.Finished)
+	b.text(emptyCaches)
+	b.waitText("Not ready offline")
+}
+
+func TestClearedStorageIsOpenedAgain(t *testing.T) {
+	s := withoutCaching(t)
+	b := open(t, s.at("#/datasets"))
+	b.add(shelfDrop, write(t, "before.csv", table(30)))
+	b.waitText("30 rows")
+	must(chromedp.Call(b, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: s.URL, StorageTypes: "all"}))
+	b.add(shelfDrop, write(t, "after.csv", table(40)))
+	b.waitText("40 rows")
+	for range 2 {
+		b.wait(chrome.Finished + " && " + query(".datasets li"))
+		b.expect(`[...document.querySelectorAll(".datasets input")].map(e => e.value)`, "after.csv")
+		b.expect(query("#shelf-message"), "null")
+		b.do(chromedp.Reload())
+	}
+}
+
+func TestASandboxedFrameSaysWhatItLacks(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/bound"), `globalThis.fetch = () => Promise.reject(new TypeError("Failed to fetch")); globalThis.origin = "null"`)
+	b.waitText("allow-same-origin")
+}
+
+func TestForwardGivesTheWholeEntry(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/bound"))
+	b.wait(chrome.Finished)
+	b.fill("#text-0-dim", "123")
+	b.text("history.back()")
+	b.wait(query("#text-0-dim") + `.value === "14"`)
+	b.text("history.forward()")
+	b.wait(query("#text-0-dim") + `.value === "123" && location.hash === "#/bound?dim=123"`)
+}
+
+func TestNextLessonTakesTheFocusToItsHeading(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/lessons"))
+	b.wait(chrome.Finished)
+	b.text(query("article > p > a.button") + ".focus()")
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.wait(`document.activeElement.tagName === "H1" && document.activeElement.innerText.startsWith("Why symmetry")`)
+}
