@@ -20,14 +20,14 @@ func byteSize(bytes int) string {
 
 func (p *Page) datasetRow(d Dataset) g.Node {
 	shown := len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == d.ID
-	remove := button("Delete", "delete", d.ID, h.Class("link"))
-	if p.shelf.deleting == d.ID {
-		remove = button("Delete for good", "delete", d.ID, h.Class("link danger"))
+	first, last := h.A(h.Href(p.previewLink(&d)), g.Text("Preview")), button("Delete", "ask-delete", d.ID, h.Class("link"))
+	if p.shelf.deleting == d.ID { // the second click of a double-click lands on Cancel
+		first, last = button("Delete for good", "delete", d.ID, h.Class("link danger")), button("Cancel", "ask-delete", "", h.Class("link"))
 	}
 	return h.Li(h.ID("dataset-"+d.ID), g.If(shown, h.Class("current")),
 		h.Input(h.Type("text"), h.Aria("label", "Name of the dataset "+d.Name), h.Value(d.Name), h.Data("draft", "name-"+d.ID), h.Data("commit", "rename"), h.Data("argument", d.ID)),
 		h.Span(h.Class("muted"), g.Text(strings.Join(d.Files, ", ")+" · "+byteSize(d.Bytes))),
-		h.Span(h.Class("actions"), h.A(h.Href(p.previewLink(&d)), g.Text("Preview")), button("Export", "export", d.ID, h.Class("link")), remove))
+		h.Span(h.Class("actions"), h.Span(first), button("Export", "export", d.ID, h.Class("link")), last))
 }
 
 // uses links the dataset on show, with the choices made so far, to the studies that take data.
@@ -53,7 +53,7 @@ func uses(panel *panel) g.Node {
 func (p *Page) datasetsPage() g.Node {
 	shelf := h.Div(h.Class("shelf"), h.ID("shelf"),
 		h.H1(h.Class("sentence"), h.TabIndex("-1"), g.Text("Your datasets")),
-		h.P(h.Class("muted"), g.Text("CSV, TSV or space-separated text, xlsx, NPY, NPZ, IDX, CIFAR-10 or LIBSVM, gzipped or not. Drop features and labels together to make one dataset. Files stay in this browser.")),
+		h.P(h.Class("muted"), g.Text("CSV, TSV or space-separated text, xlsx, ARFF, NPY, NPZ, IDX, CIFAR, LIBSVM or a folder of pictures, packed or not. Drop features and labels together to make one dataset. Files stay in this browser.")),
 		filePicker("", "Drop files here, or pick them"),
 		p.fold("pasting", "Paste text instead", false, func() g.Node {
 			return h.Div(h.Textarea(h.Aria("label", "Pasted table"), h.Data("draft", "pasted"), h.Rows("6"), h.Placeholder("Copy cells from a spreadsheet, and paste them here"), g.Text(p.drafts["pasted"])),

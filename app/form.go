@@ -151,9 +151,15 @@ func filePicker(name, label string) g.Node {
 	return h.Label(h.Class("drop"), h.Data("drop", name), h.Input(h.Type("file"), h.Multiple(), h.Data("import", name)), h.Span(g.Text(label)))
 }
 
+func asOptions(names []string) (options []param.Option) {
+	for _, name := range names {
+		options = append(options, param.Option{Value: name, Label: name})
+	}
+	return options
+}
+
 // inputs returns the input beside the label and its kind, and what goes below.
 func (c control) inputs() (kind string, beside, below g.Node) {
-	stored := c.page.dataset(c.panel.request.Given["checksum"])
 	switch {
 	case c.Kind == param.Flag:
 		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
@@ -166,17 +172,19 @@ func (c control) inputs() (kind string, beside, below g.Node) {
 	case c.Kind == param.Choice:
 		return "select", c.choice(c.Choices, c.typed()), nil
 	case c.Choices != nil: // the last choice is an example of free text
+		if c.Name == input.Target.Name {
+			c.Spec = new(*c.Spec)
+			c.Choices = slices.Concat(c.Choices[:len(c.Choices)-1], asOptions(c.panel.columns), c.Choices[len(c.Choices)-1:])
+		}
 		last := len(c.Choices) - 1
 		if slices.ContainsFunc(c.Choices[:last], func(o param.Option) bool { return o.Value == c.typed() }) && c.panel.typing != c.Name {
 			return "select", c.choice(c.Choices, c.typed()), nil
 		}
 		return "select", c.choice(c.Choices, c.Choices[last].Value), c.text(h.Aria("label", c.Choices[last].Label), h.Class("formula"))
-	case c.Name == "target" && stored != nil && stored.Columns != nil:
-		options := []param.Option{{Label: c.autoText()}}
-		for _, column := range stored.Columns {
-			options = append(options, param.Option{Value: column, Label: column})
-		}
-		return "select", c.choice(options, c.typed()), nil
+	case c.NamesColumns && c.panel.columns != nil:
+		return "text", c.text(), c.page.fold(c.id("list"), "Pick from the list", false, c.tickedColumns)
+	case c.Name == input.Target.Name && c.panel.columns != nil:
+		return "select", c.choice(slices.Concat([]param.Option{{Label: c.autoText()}}, asOptions(c.panel.columns)), c.typed()), nil
 	case c.Slider[1] > 0:
 		return "text", c.text(h.Class("number")), c.slider()
 	case c.Name == "seed":

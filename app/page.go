@@ -153,7 +153,9 @@ func (p *Page) Place() string { return p.Title() + p.lesson }
 func (p *Page) Embedded() bool { return p.view == embedView }
 
 // Settled reports whether every visible figure is finished.
-func (p *Page) Settled() bool { return p.queue.active == nil && p.nextPanel() == nil }
+func (p *Page) Settled() bool {
+	return p.queue.active == nil && p.nextPanel() == nil && len(p.queue.scripts) == 0
+}
 
 // Toggle records that a fold was opened or closed.
 func (p *Page) Toggle(id string, open bool) { p.open[id] = open }
@@ -192,7 +194,7 @@ func (p *Page) Act(action string, panelIndex int, argument string) {
 		p.openLink()
 	case "upgrade":
 		go p.host.Upgrade()
-	case "paste", "rename", "export", "delete", "dismiss":
+	case "paste", "rename", "export", "delete", "ask-delete", "dismiss":
 		p.actOnShelf(action, argument)
 	default:
 		if panel := p.panel(panelIndex); panel != nil {

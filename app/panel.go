@@ -31,12 +31,15 @@ type panel struct {
 	stage    string
 	fraction float64
 
-	typing  string   // the parameter whose text field must stay, whatever it holds
-	box     box      // what is open under a figure
-	copied  string   // the outcome of copying it
-	picked  []string // the controls that an embed will show
-	adding  adding
-	figures figureState
+	typing string   // the parameter whose text field must stay, whatever it holds
+	box    box      // what is open under a figure
+	copied string   // the outcome of copying it
+	picked []string // the controls that an embed will show
+	adding adding
+
+	columns   []string // of its file
+	columnsOf string   // the link of the inspection that lists them
+	figures   figureState
 }
 
 func (p *Page) addPanel(request param.Request, visible bool) *panel {
@@ -64,7 +67,7 @@ func (panel *panel) setRequest(request param.Request) {
 // follow shows the result of the panel that this one replaces: dimmed until the new one comes or, if only the look
 // differs, for good.
 func (panel *panel) follow(before *panel) {
-	panel.result = before.result
+	panel.result, panel.columns, panel.columnsOf = before.result, before.columns, before.columnsOf
 	if before.finished() && before.request.Computation() == panel.request.Computation() {
 		panel.fresh, panel.whole, panel.wanted = true, true, false
 	}
@@ -111,6 +114,10 @@ func (p *Page) Edit(index int, kind, name, value string) {
 	case strings.HasPrefix(kind, addingPrefix):
 		panel.adding.edit(strings.TrimPrefix(kind, addingPrefix), name, value)
 		return
+	case strings.HasPrefix(kind, columnsPrefix):
+		column := name
+		name = strings.TrimPrefix(kind, columnsPrefix)
+		request = request.With(name, param.JoinNames(withTick(param.SplitNames(request.Given[name]), column, value != "")))
 	case param.LookParams.Find(name) != nil:
 		request = request.WithLook(panel.box.figure+1, name, value)
 	case kind == "slider" && spec != nil:
@@ -165,6 +172,8 @@ func (p *Page) actOnPanel(panel *panel, action, argument string) {
 		p.change(panel, "", panel.request.With(input.Seed.Name, strconv.Itoa(input.Seed.Of(panel.values())+1)))
 	case "box":
 		panel.toggleBox(argument)
+	case "fix", "header", "sheet":
+		p.actOnSource(panel, action, argument)
 	case "switch":
 		p.switchEntry(panel, argument)
 	case "point":

@@ -106,12 +106,15 @@ func (p *Page) finish(j *job, result *report.Result, err error) {
 	case err == nil:
 		p.show(j, result)
 		j.panel.whole = j.panel.err == nil
-		p.remember(j.panel, result)
+		p.remember(j.panel)
 	case p.current(j):
 		j.panel.err = err
 	}
 	if j.panel != nil {
 		j.panel.running = false
+		if p.current(j) || j.panel.err != nil {
+			p.listColumns(j.panel)
+		}
 	}
 	if runs := p.queue.runs; p.view == embedView {
 		time.AfterFunc(idleAfter, func() {

@@ -14,6 +14,8 @@ import (
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
+	"kernelscope/core/study/fitting"
+	"kernelscope/core/study/input"
 )
 
 // state names a panel's condition, for the style sheet and for scripts.
@@ -61,13 +63,19 @@ func (p *Page) status(panel *panel) g.Node {
 	case errors.As(panel.err, &long):
 		return alert(long.Error(), button("Start it", "start", "", h.Class("button")))
 	case errors.As(panel.err, &missing):
-		return alert(missing.Reason, filePicker(missing.Param, "Drop or pick "+missing.Name))
+		return alert(missing.Reason, filePicker(missing.Param, "Drop or pick "+missing.Name), g.Map(p.alsoMissing(panel, missing), func(other study.MissingError) g.Node {
+			return filePicker(other.Param, "It also needs "+other.Name+": drop or pick that")
+		}))
+	case errors.As(panel.err, &bad) && (bad.Fixes != nil || bad.Lines != nil):
+		return alert(bad.Message, fixButtons(panel), g.If(bad.Param == input.Data.Name, sourceView(report.Source{Lines: bad.Lines})))
 	case errors.As(panel.err, &bad) && panel.request.Given[bad.Param] != "":
 		return alert(bad.Message, button("Reset "+bad.Param, "reset", bad.Param, h.Class("button")))
 	case bad != nil:
 		return alert(bad.Message)
 	case panel.err != nil:
 		return alert(panel.err.Error(), button("Try again", "start", "", h.Class("button")))
+	case panel.finished() && panel.fixes() != nil:
+		return alert("Something in the file is in doubt. The notes below say what.", fixButtons(panel))
 	case panel.finished():
 	case panel.stopped:
 		return alert(panel.sayStopped(), button("Start again", "start", "", h.Class("button")))
@@ -114,12 +122,18 @@ func notes(result *report.Result) g.Node {
 	return g.If(len(result.Notes) > 0 && result.Notes[0] != result.Detail(), h.Ul(h.Class("notes"), h.ID("notes"), g.Map(result.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
 }
 
-func preview(result *report.Result) g.Node {
-	switch {
+func saveTable(panel *panel, name string) g.Node {
+	return button("Save as CSV", "save", "csv:"+name, h.Class("link"), g.If(!panel.finished(), h.Disabled()))
+}
+
+func preview(panel *panel) g.Node {
+	switch result := panel.result; {
 	case result.Pictures != nil:
 		return h.Img(h.Class("pictures"), h.ID("preview"), h.Alt("The first pictures of the dataset"), h.Src("data:image/bmp;base64,"+base64.StdEncoding.EncodeToString(result.Pictures)))
 	case result.Table("preview").Rows() > 0:
-		return h.Div(h.ID("preview"), dataTable(result.Table("preview")))
+		return h.Div(h.ID("preview"), sourceView(result.Source), h.P(h.Strong(g.Text("As it was read"))), dataTable(result.Table("preview")))
+	case result.Table(fitting.Predictions).Rows() > 0:
+		return h.Div(h.ID("predictions"), h.P(h.Strong(g.Text("The predictions are ready. ")), saveTable(panel, fitting.Predictions)), dataTable(result.Table(fitting.Predictions)))
 	}
 	return nil
 }
@@ -129,7 +143,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 	result := panel.result
 	body := g.Group{g.If(panel.err == nil, p.frame(panel))}
 	if result != nil {
-		body = g.Group{steps(result), preview(result), h.Div(h.Class("tools"), h.ID("tools"), exports(panel, 0))}
+		body = g.Group{steps(result), preview(panel), h.Div(h.Class("tools"), h.ID("tools"), exports(panel, 0))}
 		if len(result.Figures) > 0 {
 			body[2] = p.figure(panel, 0, exports(panel, 0))
 		}
@@ -139,7 +153,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 		}
 		body = append(body, g.If(len(result.Tables) > 0, p.fold("tables", "All tables", false, func() g.Node {
 			return g.Map(result.Tables, func(t report.Table) g.Node {
-				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), button("Save as CSV", "save", "csv:"+t.Name, h.Class("link"), g.If(!panel.finished(), h.Disabled()))), dataTable(t))
+				return h.Div(h.P(h.Strong(g.Text(t.Name+" ")), saveTable(panel, t.Name)), dataTable(t))
 			})
 		})))
 	}

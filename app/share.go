@@ -15,6 +15,7 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
+	"kernelscope/core/study/fitting"
 )
 
 // A box is what is open under a figure, which is counted from 0.
@@ -141,7 +142,7 @@ func exports(panel *panel, figure int) g.Node {
 		items = g.Group{opener(linkBox), opener(commandBox)}
 	}
 	if tables := panel.result.Tables; figure == 0 && len(tables) > 0 {
-		main := tables[max(0, slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == "predictions" }))]
+		main := tables[max(0, slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == fitting.Predictions }))]
 		items = append(items, button("CSV", "save", "csv:"+main.Name, waiting, h.Title("The table "+main.Name)), button("JSON", "save", "json", waiting))
 	}
 	return h.Div(h.Class("exports"), items)

@@ -22,7 +22,6 @@ type Dataset struct {
 	Bytes   int
 	Added   int64             // milliseconds since 1970
 	Choices map[string]string // import choices, as parameters
-	Columns []string          // derived, and only offered as suggestions
 }
 
 // A Shelf keeps the user's datasets.
@@ -47,11 +46,11 @@ type shelfState struct {
 	safety   string
 	message  string // about the last thing that was tried
 	busy     bool
-	deleting string // the dataset that a second click deletes
+	deleting string // the dataset whose deletion awaits confirming
 }
 
 // importChoices are the parameters that are stored with a dataset.
-var importChoices = []string{"target", "classes", "columns", "ignore", "separator", "decimal", "header", "part"}
+var importChoices = input.ImportChoices()
 
 // Refresh reads the list of datasets again. It is safe from any goroutine, and blocks.
 func (p *Page) Refresh() {
@@ -121,7 +120,7 @@ func (p *Page) Import(panelIndex int, field string, add func() (Dataset, error))
 		p.Refresh()
 		p.Post(func() {
 			if p.shelf.busy = false; err != nil {
-				p.shelf.message = err.Error()
+				p.shelf.message = report.Capital(strings.TrimSuffix(err.Error(), ".")) + "."
 			}
 			if p.dataset(d.ID) != nil {
 				p.use(panel, field, &d)
@@ -130,22 +129,49 @@ func (p *Page) Import(panelIndex int, field string, add func() (Dataset, error))
 	}()
 }
 
+// neededFiles lists the user's files that a request names by their content, in any of its series.
+func neededFiles(request param.Request) (files []study.MissingError) {
+	series, _ := request.Series() // a set that is at fault names nothing
+	if len(series) == 0 {
+		series = []param.Series{{}}
+	}
+	for _, s := range series {
+		given := request.For(s).Given
+		for _, spec := range request.Params {
+			file := study.MissingError{Param: spec.Identifies, Name: given[spec.Identifies], Checksum: given[spec.Name]}
+			if spec.Identifies != "" && file.Checksum != "" && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// alsoMissing lists the files that a panel will ask for after this one.
+func (p *Page) alsoMissing(panel *panel, first *study.MissingError) []study.MissingError {
+	return slices.DeleteFunc(neededFiles(panel.request), func(f study.MissingError) bool { return f.Checksum == first.Checksum || p.dataset(f.Checksum) != nil })
+}
+
 func (p *Page) use(panel *panel, field string, d *Dataset) {
 	if panel == nil && len(p.panels) == 1 && p.view == studyView { // dropped anywhere on a study's page
 		panel = p.panels[0]
 	}
 	missing := new(study.MissingError)
+	isMissing := panel != nil && errors.As(panel.err, &missing)
 	switch {
-	case panel == nil || panel.study.Params.Find(field) == nil || p.view == datasetsView && !errors.As(panel.err, &missing):
+	case panel != nil && slices.ContainsFunc(neededFiles(panel.request), func(f study.MissingError) bool { return f.Checksum == d.ID }) && (isMissing || !panel.finished()):
+		panel.setRequest(panel.request) // the link was made with this file, so all its settings hold
+	case panel == nil || panel.study.Params.Find(field) == nil || p.view == datasetsView && !isMissing:
 		link := p.previewLink(d)
 		p.host.SetAddress(link, true)
 		p.Navigate(link)
-	case errors.As(panel.err, &missing) && missing.Checksum == d.ID:
-		panel.setRequest(panel.request)
 	case missing.Checksum != "":
 		p.shelf.message = fmt.Sprintf("%s is stored, but its content is not that of the %s which this link was made with. Pick it as the source to use it anyway.", d.Name, missing.Name)
-	case missing.Name == strings.Join(d.Files, ","):
-		p.change(panel, "", panel.request.With(panel.request.Params.ChecksumOf(missing.Param), d.ID))
+	case isMissing && missing.Name == panel.request.Given[missing.Param]:
+		p.revision++
+		p.change(panel, "", panel.request.Renamed(missing.Param, strings.Join(d.Files, ","), d.ID))
+	case isMissing: // a series names it
+		panel.setRequest(panel.request)
 	default:
 		p.revision++
 		p.change(panel, "", p.withDataset(panel.request, field, storedPrefix+d.ID))
@@ -153,21 +179,15 @@ func (p *Page) use(panel *panel, field string, d *Dataset) {
 }
 
 // remember stores the choices that were made on the Datasets page, once they have proved to work.
-func (p *Page) remember(panel *panel, result *report.Result) {
-	d := p.dataset(panel.request.Given["checksum"])
-	if d == nil || result.Study != "inspect" || !panel.fresh {
+func (p *Page) remember(panel *panel) {
+	d := p.dataset(panel.request.Given[input.Checksum.Name])
+	if d == nil || panel.study != fitting.Inspect || !panel.fresh || !panel.asked { // a link's choices are its author's
 		return
 	}
-	choices, columns := maps.Clone(panel.request.Given), result.Table("columns").Column("name").Texts
+	choices := maps.Clone(panel.request.Given)
 	maps.DeleteFunc(choices, func(name, _ string) bool { return !slices.Contains(importChoices, name) })
-	if len(columns) > 200 {
-		columns = nil
-	}
-	if !panel.asked { // a link's choices are its author's
-		choices = d.Choices
-	}
-	if id := d.ID; !maps.Equal(choices, d.Choices) || !slices.Equal(columns, d.Columns) {
-		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Choices, d.Columns = choices, columns }) })
+	if id := d.ID; !maps.Equal(choices, d.Choices) {
+		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Choices = choices }) })
 	}
 }
 
@@ -191,9 +211,9 @@ func (p *Page) actOnShelf(action, id string) {
 		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Name = name }) })
 	case action == "export":
 		p.onShelf(func() error { return p.host.Export(id) })
-	case action == "delete" && p.shelf.deleting != id:
+	case action == "ask-delete": // or, with no dataset, cancel
 		p.shelf.deleting = id
-	case action == "delete" && id != "":
+	case action == "delete" && id == p.shelf.deleting:
 		p.shelf.deleting = ""
 		p.onShelf(func() error { return p.host.Delete(id) })
 		if len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == id {

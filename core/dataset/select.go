@@ -42,7 +42,10 @@ type Feature struct {
 }
 
 // A ChoiceError blames one field of a Choice, by its name in lower case.
-type ChoiceError struct{ Field, Message string }
+type ChoiceError struct {
+	Field, Message string
+	Fixes          []table.Fix
+}
 
 func (e *ChoiceError) Error() string { return e.Message }
 
@@ -57,7 +60,7 @@ func find(t *table.Table, field, name string) (*table.Column, error) {
 	if len(t.Columns) > len(names) {
 		names = append(names, "...")
 	}
-	return nil, &ChoiceError{field, fmt.Sprintf("%s has no column named %s; it has %s", t.Name, name, strings.Join(names, ", "))}
+	return nil, &ChoiceError{Field: field, Message: fmt.Sprintf("%s has no column named %s; it has %s", t.Name, name, strings.Join(names, ", "))}
 }
 
 // Select applies a choice to a table.
@@ -74,8 +77,8 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 	}
 	checked := slices.DeleteFunc(append(slices.Clone(used), s.Target), func(c *table.Column) bool { return c == nil || c.IsByte() })
 	for _, c := range checked {
-		if c.Problem != "" {
-			return nil, &ChoiceError{"data", t.Name + ": " + c.Problem}
+		if c.Problem != nil {
+			return nil, s.doubted(c)
 		}
 	}
 	inClasses, err := s.classFilter(choice.Classes)
@@ -95,7 +98,7 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 		worst := slices.MaxFunc(checked, func(a, b *table.Column) int { return cmp.Compare(s.missing(a), s.missing(b)) })
 		message := fmt.Sprintf("%d of %d rows are left out for a missing value, most often in %s", s.Incomplete, s.Incomplete+len(s.Rows), worst.Name)
 		if s.Notes = append(s.Notes, message+"."); len(s.Rows) == 0 {
-			return nil, &ChoiceError{"ignore", message + "; ignore that column"}
+			return nil, &ChoiceError{Field: "ignore", Message: message + "; ignore that column"}
 		}
 	}
 	for _, c := range used {
@@ -108,9 +111,18 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 		}
 	}
 	if len(s.Features) > table.MaxColumns {
-		return nil, &ChoiceError{"columns", fmt.Sprintf("the columns make %d features, and the limit is %d", len(s.Features), table.MaxColumns)}
+		return nil, &ChoiceError{Field: "columns", Message: fmt.Sprintf("the columns make %d features, and the limit is %d", len(s.Features), table.MaxColumns)}
 	}
 	return s, nil
+}
+
+// doubted reports a column's problem. A feature can also be done without.
+func (s *Selection) doubted(c *table.Column) error {
+	d := *c.Problem
+	if c != s.Target {
+		d.Fixes = append(slices.Clone(d.Fixes), table.Fix{Option: "ignore", Value: c.Name, Effect: "leave the column out"})
+	}
+	return &ChoiceError{Field: "data", Message: s.Table.Name + ": " + d.Error(), Fixes: d.Fixes}
 }
 
 func (s *Selection) missing(c *table.Column) (count int) {
@@ -159,14 +171,14 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		switch {
-		case c == s.Target || c == label || named[c] == "ignore" || choice.Columns != nil && named[c] == "":
+		case c == s.Target || c.IsLabel || c == label && s.Target == nil || named[c] == "ignore" || choice.Columns != nil && named[c] == "":
 		case i >= len(t.Columns)-t.Image.Pixels():
 			used = append(used, c)
 		case s.missing(c) == t.Rows:
 			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is empty.", c.Name))
 		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows):
 			identifiers = append(identifiers, c)
-		case len(c.Levels) > MaxLevels && c.Problem == "":
+		case len(c.Levels) > MaxLevels && c.Problem == nil:
 			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is text with %d distinct values, and the limit is %d.", c.Name, len(c.Levels), MaxLevels))
 		default:
 			used = append(used, c)
@@ -179,7 +191,7 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 		s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out as a row number or identifier. Name it in columns to use it.", c.Name))
 	}
 	if used == nil {
-		return nil, &ChoiceError{"columns", t.Name + " has no column left to use as a feature. " + strings.Join(s.Notes, " ")}
+		return nil, &ChoiceError{Field: "columns", Message: t.Name + " has no column left to use as a feature. " + strings.Join(s.Notes, " ")}
 	}
 	return used, nil
 }
@@ -192,13 +204,13 @@ func isIdentifier(c *table.Column, rows int) bool {
 		return true
 	}
 	if c.Levels != nil {
-		return len(c.Levels) == rows && rows >= 5 && rows <= MaxLevels && c.Problem == ""
+		return len(c.Levels) == rows && rows >= 5 && rows <= MaxLevels && c.Problem == nil
 	}
-	// pandas and R leave their row numbers unnamed, and sampling or filtering shuffles them and leaves gaps.
+	// pandas and R leave their row numbers unnamed. Sampling shuffles them and leaves gaps, and joining repeats them.
 	seen, top := map[float64]bool{}, 0.0
 	for row := range rows {
 		value := c.At(row)
-		if seen[value] || value != math.Floor(value) || value < 0 {
+		if seen[value] && !c.RowNames || value != math.Floor(value) || value < 0 || c.IsDate {
 			return false
 		}
 		seen[value], top = true, max(top, value)
@@ -212,7 +224,7 @@ func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {
 	}
 	c := cmp.Or(s.Table.Find(table.Label), s.Target)
 	if c == nil {
-		return nil, &ChoiceError{"classes", s.Table.Name + " has neither a label column nor a target to pick classes from"}
+		return nil, &ChoiceError{Field: "classes", Message: s.Table.Name + " has neither a label column nor a target to pick classes from"}
 	}
 	present, wanted := Distinct(c, list.Count(s.Table.Rows)), []float64{}
 	for _, class := range classes {
@@ -221,7 +233,7 @@ func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {
 			for _, value := range present[:min(len(present), 20)] {
 				names = append(names, c.Format(value))
 			}
-			return nil, &ChoiceError{"classes", fmt.Sprintf("column %s has no class %s; it has %s", c.Name, class, strings.Join(names, ", "))}
+			return nil, &ChoiceError{Field: "classes", Message: fmt.Sprintf("column %s has no class %s; it has %s", c.Name, class, strings.Join(names, ", "))}
 		}
 	}
 	return func(row int) bool { return slices.Contains(wanted, c.At(row)) }, nil
@@ -236,77 +248,4 @@ func (s *Selection) HoldsClasses(values []float64) bool {
 	whole := list.All(values, func(v float64) bool { return v == math.Floor(v) })
 	isLabel := s.Target == s.Table.Find(table.Label)
 	return s.Target.Levels != nil || isLabel && whole && len(values) <= MaxClasses
-}
-
-// Match returns the same features in another table, found by name, over its complete rows.
-func (s *Selection) Match(other *table.Table) (*Selection, error) {
-	m := &Selection{Table: other, raw: s.raw}
-	counterpart, err := s.counterparts(other)
-	if err != nil {
-		return nil, err
-	}
-	known := map[*table.Column][]float64{}
-	for _, f := range s.Features {
-		c, level := counterpart(f.Column), f.Level
-		switch {
-		case c == nil:
-			_, err := find(other, "predict", f.Column.Name)
-			return nil, err
-		case c.Levels != nil && level < 0:
-			return nil, &ChoiceError{"predict", other.Name + ": " + cmp.Or(c.Problem, "column "+c.Name+" holds text, and the model was fitted on numbers there")}
-		case level >= 0:
-			level = c.Value(f.Column.Format(level))
-			known[c] = append(known[c], level)
-		}
-		m.Features = append(m.Features, Feature{c, level})
-	}
-	unseen := 0
-	for row := range other.Rows {
-		if slices.ContainsFunc(m.Features, func(f Feature) bool { return math.IsNaN(f.Column.At(row)) }) {
-			m.Incomplete++
-			continue
-		}
-		m.Rows = append(m.Rows, row)
-		for c, levels := range known {
-			if !slices.Contains(levels, c.At(row)) {
-				unseen++
-				break
-			}
-		}
-	}
-	if m.Incomplete > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("%d rows of %s have a missing value, and so no prediction.", m.Incomplete, other.Name))
-	}
-	if unseen > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("%d rows of %s hold a category that the fit has not seen; it counts as none of the known ones.", unseen, other.Name))
-	}
-	return m, nil
-}
-
-// counterparts matches by name. Names made up from positions shift when the other file lacks the target, so there
-// it matches by position.
-func (s *Selection) counterparts(other *table.Table) (func(*table.Column) *table.Column, error) {
-	pairs, own := map[*table.Column]*table.Column{}, s.Table.Columns
-	if slices.ContainsFunc(s.Features, func(f Feature) bool { return !f.Column.Unnamed }) {
-		byName := map[string]*table.Column{}
-		for i := range other.Columns {
-			byName[other.Columns[i].Name] = &other.Columns[i]
-		}
-		return func(c *table.Column) *table.Column {
-			if same := byName[c.Name]; same != nil {
-				return same
-			}
-			return other.Find(c.Name)
-		}, nil
-	}
-	lacksTarget := len(other.Columns) == len(own)-1
-	if !lacksTarget && len(other.Columns) != len(own) {
-		return nil, &ChoiceError{"predict", fmt.Sprintf("the columns have no names to match, so %s needs %d of them, or %d without the target; it has %d", other.Name, len(own), len(own)-1, len(other.Columns))}
-	}
-	for i := range own {
-		if &own[i] != s.Target || !lacksTarget {
-			pairs[&own[i]] = &other.Columns[len(pairs)]
-		}
-	}
-	return func(c *table.Column) *table.Column { return pairs[c] }, nil
 }

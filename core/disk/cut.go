@@ -15,7 +15,7 @@ func Cut(ctx context.Context, name string, classes []string, limit int) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	t, err := table.Read(ctx, files, table.Options{}, workbook.ToText)
+	t, err := table.Read(ctx, files, table.Options{}, workbook.Read)
 	if err != nil {
 		return nil, err
 	}

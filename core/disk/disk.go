@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ func Load(name string) (files []table.File, err error) {
 	if _, err := os.Stat(name); err != nil {
 		paths = strings.Split(name, ",")
 	}
-	total := 0
+	total, names := 0, map[string]string{}
 	for len(paths) > 0 {
 		path := paths[0]
 		paths = paths[1:]
@@ -33,13 +34,12 @@ func Load(name string) (files []table.File, err error) {
 		if err = errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
-		for _, entry := range inside {
-			if !entry.IsDir() && !table.IsCompanion(entry.Name()) {
-				paths = append(paths, filepath.Join(path, entry.Name()))
-			}
+		for _, entry := range table.DataEntries(inside, fs.DirEntry.Name, fs.DirEntry.IsDir) {
+			inner := filepath.Join(path, entry.Name())
+			paths, names[inner] = append(paths, inner), strings.TrimPrefix(names[path]+"/"+entry.Name(), "/")
 		}
 		if total += len(data); data != nil {
-			files = append(files, table.File{Name: filepath.Base(path), Data: data})
+			files = append(files, table.File{Name: cmp.Or(names[path], filepath.Base(path)), Data: data})
 		}
 	}
 	if files == nil {

@@ -23,7 +23,7 @@ type Library struct {
 
 // NewSession returns a session that computes on goroutines, with a budget in bytes.
 func NewSession(library Library, workers, budget int) *study.Session {
-	return &study.Session{Catalogue: catalogue.All, Pool: work.NewLocal(workers, budget), Library: library, Workbook: workbook.ToText}
+	return &study.Session{Catalogue: catalogue.All, Pool: work.NewLocal(workers, budget), Library: library, Workbook: workbook.Read}
 }
 
 // Find implements study.Library.

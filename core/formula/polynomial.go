@@ -99,6 +99,20 @@ func (p Polynomial) Laplacian() Polynomial {
 	return result
 }
 
+// IsTractable reports whether its repeated Laplacians, which projecting it takes, have not many more terms than it.
+func (p Polynomial) IsTractable() bool {
+	const spare, perTerm = 50000, 8
+	terms := 0.0
+	for m := range p {
+		own := 1.0
+		for _, power := range m.Powers() {
+			own *= float64(power.Exponent/2 + 1)
+		}
+		terms += own
+	}
+	return terms <= spare+perTerm*float64(len(p))
+}
+
 // Function compiles the polynomial for evaluation at many points.
 func (p Polynomial) Function() func(x []float64) float64 {
 	var coefficients []float64

@@ -81,7 +81,7 @@ func RandomQuadratic(space symmetry.Space, dim int, seed random.Seed, degrees []
 	return project(values, degrees, func(degree int) (Part, error) { return exactly(q.Project(space, degree)) })
 }
 
-// FromFormula projects a polynomial exactly, and any other formula by sampling.
+// FromFormula projects a polynomial exactly, and any other formula, or a polynomial of very high degree, by sampling.
 func FromFormula(ctx context.Context, space symmetry.Space, f *formula.Formula, seed random.Seed, degrees []int) (Target, error) {
 	const significant = 3 // standard errors from 0
 	if _, isGaussian := space.(symmetry.Gaussian); isGaussian && len(f.Polynomial) > mostGaussianTerms {
@@ -94,7 +94,10 @@ func FromFormula(ctx context.Context, space symmetry.Space, f *formula.Formula, 
 	}
 	values := func(d Draw) []float64 { return symmetry.Pointwise(f.At)(d.X) }
 	return project(values, degrees, func(degree int) (Part, error) {
-		if f.Polynomial != nil {
+		if ctx.Err() != nil {
+			return Part{}, ctx.Err()
+		}
+		if f.Polynomial != nil && f.Polynomial.IsTractable() {
 			return exactly(space.Project(f.Polynomial, degree))
 		}
 		e, err := symmetry.EstimatePart(ctx, space, f, degree, seed.Stream("overlap", degree))

@@ -22,16 +22,30 @@ func Linear(ctx context.Context, x, y, queries linalg.Matrix) (linalg.Matrix, er
 		}
 		return points
 	}
-	normal, moments := linalg.New(x.Cols, x.Cols), linalg.New(y.Rows, x.Cols)
-	for from := 0; from < x.Rows && ctx.Err() == nil; from += 512 {
-		to := min(from+512, x.Rows)
-		part := centred(x.RowRange(from, to))
-		linalg.MulAddLower(normal, 1, part.T(), part.N())
-		linalg.MulAdd(moments, 1, y.ColRange(from, to).N(), part.N())
+	var weights linalg.Matrix
+	if x.Cols > x.Rows {
+		weights = shortestFit(centred(x), y)
+	} else {
+		normal, moments := linalg.New(x.Cols, x.Cols), linalg.New(y.Rows, x.Cols)
+		for from := 0; from < x.Rows && ctx.Err() == nil; from += 512 {
+			to := min(from+512, x.Rows)
+			part := centred(x.RowRange(from, to))
+			linalg.MulAddLower(normal, 1, part.T(), part.N())
+			linalg.MulAdd(moments, 1, y.ColRange(from, to).N(), part.N())
+		}
+		weights = linalg.LeastSquares(normal, moments)
 	}
-	means := linalg.Product(linalg.LeastSquares(normal, moments).N(), centred(queries).T())
+	means := linalg.Product(weights.N(), centred(queries).T())
 	linalg.AddScaled(1, Constant(y, queries.Rows).Data, means.Data)
 	return means, ctx.Err()
+}
+
+// shortestFit returns the weights of least norm, X' (X X')^-1 y, for centred points with more features than rows.
+func shortestFit(x, y linalg.Matrix) linalg.Matrix {
+	gram, residuals := linalg.New(x.Rows, x.Rows), y.Clone()
+	linalg.MulAddLower(gram, 1, x.N(), x.T())
+	linalg.AddScaled(-1, Constant(y, y.Cols).Data, residuals.Data)
+	return linalg.Product(linalg.LeastSquares(gram, residuals).N(), x.N())
 }
 
 // Constant predicts each output's mean, for n queries.

@@ -110,7 +110,7 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		miss := floats.Distance(byRow.Data, whole.Y.Data, 2)
 		e.LeftOut, e.LeftOutSquares = p.Classes.Score(byRow, p.Truth(p.Rows)), miss*miss/float64(len(byRow.Data))
 	}
-	if len(truth) > 0 && scored.X.Cols <= mostBaselineWidth {
+	if len(truth) > 0 && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
 		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
 		if err != nil {
 			return e, err

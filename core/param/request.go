@@ -90,6 +90,21 @@ func (r Request) With(name, value string) Request {
 	return r
 }
 
+// Fixed returns the request with a fix applied.
+func (r Request) Fixed(fix Fix) Request {
+	if p := r.Params.Find(fix.Param); p != nil && p.Kind == Names {
+		return r.With(fix.Param, JoinNames(append(SplitNames(r.Given[fix.Param]), fix.Value)))
+	}
+	return r.With(fix.Param, fix.Value)
+}
+
+// Renamed returns the request with a dataset found under another name. Unlike With, it keeps all that was chosen for it.
+func (r Request) Renamed(name, value, checksum string) Request {
+	r = r.clone()
+	r.Given[name], r.Given[r.Params.ChecksumOf(name)] = value, checksum
+	return r
+}
+
 // forget drops a value. An automatic one goes from every series too.
 func (r *Request) forget(name string) {
 	delete(r.Given, name)

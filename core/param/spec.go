@@ -45,6 +45,7 @@ type Spec struct {
 	Log                      bool                // the slider is logarithmic
 	Choices                  []Option
 	Unlisted                 []Option // further values that have a title, but are not always at hand
+	NamesColumns             bool     // of the data, which the page can then offer
 	More                     bool     // folded away in the page
 
 	Applies []Condition         // all must hold for it to have an effect
@@ -56,7 +57,14 @@ type Spec struct {
 }
 
 // An Error is bad input, with the parameter at fault. Its message makes sense on its own.
-type Error struct{ Param, Message string }
+type Error struct {
+	Param, Message string
+	Fixes          []Fix
+	Lines          []string // the first of the file that it is about
+}
+
+// A Fix is a value of a parameter that the page offers in one click. For a list of names it is one more.
+type Fix struct{ Param, Value, Effect string }
 
 func (e *Error) Error() string { return e.Message }
 
@@ -66,7 +74,7 @@ func init() { work.Carry[*Error]() }
 func (s Spec) Blame(format string, args ...any) error { return blame(s.Name, format, args...) }
 
 func blame(param, format string, args ...any) error {
-	return &Error{param, fmt.Sprintf(format, args...)}
+	return &Error{Param: param, Message: fmt.Sprintf(format, args...)}
 }
 
 const (

@@ -27,11 +27,20 @@ type Result struct {
 	Figures  []chart.Figure
 	Pictures []byte // a BMP strip of a dataset's first images
 	Notes    []string
+	Fixes    []param.Fix // for what the notes doubt
+	Source   Source
 
 	// For a comparison:
 	Headlines []Headline // the first answers it, and the others are its details
 	Trend     Trend
 	StandsFor string // the title of a dataset that was not at hand, so that another stood in
+}
+
+// A Source is how a file starts, for a reader who checks how it was read.
+type Source struct {
+	Lines                 []string
+	HeaderLine, FirstLine int // counted from 1; 0 if there is none
+	Sheets                []string
 }
 
 // A Value is one named number.

@@ -137,9 +137,30 @@ func (w *sweep) iterateRest(ctx context.Context) error {
 		w.factor = newFactor(w.K.Size(), w.floor, w.fill)
 		runtime.GC()
 	}
-	bySize := make([][]*column, len(w.sizes))
+	for w.done < len(w.sizes) {
+		if err := w.iterateUpTo(ctx, w.batchEnd()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// batchEnd returns the index past the open sizes whose columns fit together in a quarter of the budget, or past one.
+func (w *sweep) batchEnd() int {
+	const bytesPerEntry = 6 * 8 // the vectors of conjugate gradients
+	end, entries := w.done+1, w.sizes[w.done]
+	for ; end < len(w.sizes); end++ {
+		if entries += w.sizes[end]; entries*w.vectors.Rows*bytesPerEntry > w.K.Budget()/4 {
+			break
+		}
+	}
+	return end
+}
+
+func (w *sweep) iterateUpTo(ctx context.Context, end int) error {
+	bySize := make([][]*column, end)
 	var longestFirst []*column
-	for at := len(w.sizes) - 1; at >= w.done; at-- {
+	for at := end - 1; at >= w.done; at-- {
 		for i, goal := range w.goals(at) {
 			bySize[at] = append(bySize[at], newColumn(w.vectors.Row(i)[:w.sizes[at]], goal))
 		}
@@ -150,7 +171,7 @@ func (w *sweep) iterateRest(ctx context.Context) error {
 		return outcome
 	}
 	defer w.flush()
-	for ; w.done < len(w.sizes); w.done++ {
+	for ; w.done < end; w.done++ {
 		if !list.All(bySize[w.done], func(c *column) bool { return c.certified }) {
 			return errStalled
 		}

@@ -42,7 +42,7 @@ func (s *Session) compare(ctx context.Context, study *Study, request param.Reque
 			return nil, &LongRunError{long.Seconds * count}
 		}
 		if bad, is := errors.AsType[*param.Error](err); is {
-			return nil, &param.Error{Param: bad.Param, Message: one.Name + ": " + bad.Message}
+			return nil, &param.Error{Param: bad.Param, Message: one.Name + ": " + bad.Message, Fixes: bad.Fixes}
 		}
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
+	"kernelscope/core/table"
 )
 
 // A Run is what a study is given: its values, the session's means, and a way to show how it is getting on.
@@ -19,6 +20,7 @@ type Run struct {
 	observer  Observer
 	caveats   []string
 	captions  []string
+	fixes     []param.Fix
 	standsFor string
 }
 
@@ -34,6 +36,12 @@ func (r *Run) Qualify(format string, args ...any) {
 // Caveats adds several, as they stand.
 func (r *Run) Caveats(notes ...string) { r.caveats = append(r.caveats, notes...) }
 
+// Doubt adds a caveat about a file, with the settings that would settle it.
+func (r *Run) Doubt(file string, d *table.Doubt) {
+	r.Caveat("In %s, %s.", file, d)
+	r.fixes = append(r.fixes, Fixes(d.Fixes)...)
+}
+
 // StandIn records the title of a dataset that is not at hand, and that another stands in for.
 func (r *Run) StandIn(title string) { r.standsFor = title }
 
@@ -41,7 +49,7 @@ func (r *Run) StandIn(title string) { r.standsFor = title }
 func (r *Run) complete(result *report.Result) *report.Result {
 	whole := *result
 	whole.Study, whole.Params, whole.StandsFor = r.study.Name, r.SpelledOut(), r.standsFor
-	whole.Notes = slices.Clone(whole.Notes)
+	whole.Notes, whole.Fixes = slices.Clone(whole.Notes), slices.Concat(whole.Fixes, r.fixes)
 	whole.Note(r.caveats...)
 	whole.Figures = slices.Clone(whole.Figures)
 	for i := range whole.Figures {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/solve"
@@ -81,10 +82,15 @@ func (s *Session) runOne(ctx context.Context, study *Study, values param.Values,
 		result, err = &report.Result{Answer: "The theory does not cover this combination, so there is no bound.", Details: reason, Notes: reason}, nil
 	}
 	if choice, is := errors.AsType[*dataset.ChoiceError](err); is {
-		err = &param.Error{Param: choice.Field, Message: choice.Message}
+		err = &param.Error{Param: choice.Field, Message: choice.Message, Fixes: Fixes(choice.Fixes)}
 	}
 	if err != nil {
 		return nil, err
 	}
 	return r.complete(result), nil
+}
+
+// Fixes turns those of a file into those of a request. The options of reading have the names of their parameters.
+func Fixes(fixes []table.Fix) []param.Fix {
+	return list.Map(fixes, func(f table.Fix) param.Fix { return param.Fix{Param: f.Option, Value: f.Value, Effect: f.Effect} })
 }

@@ -40,7 +40,7 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 			break
 		}
 		if count > mostTerms {
-			return Estimate{}, fmt.Errorf("a formula that is no polynomial cannot be projected on degree %d with as many as %d coordinates in it", degree, len(target.Variables))
+			return Estimate{}, fmt.Errorf("a formula that is no polynomial of modest degree cannot be projected on degree %d with as many as %d coordinates in it", degree, len(target.Variables))
 		}
 		terms = append(terms, monomials(target.Variables, n, n)...)
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -12,14 +13,13 @@ import (
 	"strings"
 
 	"kernelscope/core/internal/lazy"
+	"kernelscope/core/internal/list"
 )
 
 const (
-	npyMagic    = "\x93NUMPY"
-	npyFormat   = "NPY"
-	idxFormat   = "IDX"
-	cifarFormat = "CIFAR-10"
-	cifarRecord = 1 + 3*32*32
+	npyMagic  = "\x93NUMPY"
+	npyFormat = "NPY"
+	idxFormat = "IDX"
 )
 
 // An array is the content of an NPY or IDX file.
@@ -103,6 +103,33 @@ func (a array) decoder() (decode func([]byte) float64, size int) {
 	return decode, size
 }
 
+// textDecoder is decoder for strings of a length, in UTF-32 or in bytes. It gives their places in levels.
+func (a array) textDecoder(length int, levels *[]string) (decode func([]byte) float64, size int) {
+	const longest = 1 << 20
+	if length < 1 || length > longest {
+		return nil, 0
+	}
+	if size = length; a.kind[0] == 'U' {
+		size = 4 * length
+	}
+	codes := map[string]int{}
+	return func(b []byte) float64 {
+		text := string(b[:size])
+		if a.kind[0] == 'U' {
+			text = string(list.Map(list.Count(length), func(i int) rune { return rune(a.order.Uint32(b[4*i:])) }))
+		}
+		text = strings.TrimRight(text, "\x00")
+		if _, seen := codes[text]; !seen {
+			codes[text], *levels = len(*levels), append(*levels, text)
+		}
+		return float64(codes[text])
+	}, size
+}
+
+func isArray(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(npyMagic)) || isIDX(data) || cifarLabels(data) > 0
+}
+
 func half(bits uint16) float64 {
 	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
 	switch exponent {
@@ -117,9 +144,13 @@ func half(bits uint16) float64 {
 // table flattens the array after its first axis.
 func (a array) table(format string) (*Table, error) {
 	decode, size := a.decoder()
+	var levels []string
+	if a.kind[0] == 'U' || a.kind[0] == 'S' {
+		decode, size = a.textDecoder(size, &levels)
+	}
 	if decode == nil {
-		what := cmp.Or(map[byte]string{'c': "complex numbers", 'O': "Python objects", 'U': "text", 'S': "text"}[a.kind[0]], "values of another kind")
-		return nil, fmt.Errorf("the array holds %s (type %s), and only real numbers are read", what, a.kind)
+		what := cmp.Or(map[byte]string{'c': "complex numbers", 'O': "Python objects; convert it with astype(float) or astype(str)"}[a.kind[0]], "values of another kind")
+		return nil, fmt.Errorf("only real numbers and text are read, and the array, of type %s, holds %s", a.kind, what)
 	}
 	if len(a.shape) == 0 {
 		a.shape = []int{1}
@@ -153,6 +184,9 @@ func (a array) table(format string) (*Table, error) {
 			}
 		})
 		t.Columns = block(nil, values, cols, cols)
+	}
+	for j := 0; j < cols && levels != nil; j++ {
+		t.Columns[j].Levels, t.Image = levels, Image{}
 	}
 	if t.Image.Pixels() == 0 {
 		t.recogniseImages()
@@ -205,6 +239,7 @@ func (t *Table) recogniseImages() {
 				continue
 			}
 			t.Image = Image{side, side, channels, true}
+			t.Columns[0].IsLabel = lead == 1 && (t.Columns[0].Unnamed || nameKey(t.Columns[0].Name) == Label)
 			if lead == 1 && t.Columns[0].Unnamed {
 				t.Columns[0].Name, t.Columns[0].Unnamed = Label, false
 				t.notef("Each row was read as a label and a picture of %d by %d pixels.", side, side)
@@ -212,37 +247,4 @@ func (t *Table) recogniseImages() {
 			return
 		}
 	}
-}
-
-func isCIFAR(data []byte) bool {
-	for at := 0; at < len(data); at += cifarRecord {
-		if data[at] > 9 || len(data)%cifarRecord != 0 {
-			return false
-		}
-	}
-	if isIDX(data) {
-		if _, err := readIDX(data); err == nil {
-			return false
-		}
-	}
-	return len(data) > cifarRecord || len(data) > 0 && data[0] != '\t'
-}
-
-func readCIFAR(data []byte) *Table {
-	label := Column{Name: Label, bytes: data, stride: cifarRecord}
-	return &Table{
-		Format: cifarFormat, Rows: len(data) / cifarRecord, Image: Image{32, 32, 3, true},
-		Columns: append([]Column{label}, block(data[1:], nil, cifarRecord-1, cifarRecord)...),
-	}
-}
-
-func joinCIFAR(batches []*Table) *Table {
-	slices.SortFunc(batches, func(a, b *Table) int { return strings.Compare(a.Name, b.Name) })
-	var records [][]byte
-	for _, batch := range batches {
-		records = append(records, batch.Columns[0].bytes)
-	}
-	joined := readCIFAR(slices.Concat(records...))
-	joined.Name = batches[0].Name
-	return joined
 }

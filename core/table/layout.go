@@ -4,52 +4,49 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kernelscope/core/internal/lazy"
 )
 
-// A layout is what the top of a text file shows about its table.
-type layout struct {
-	start   scanner // just before the first row of data
-	width   int
-	header  []string // nil if there is none
-	decimal byte     // 0 if nothing shows it
-	skipped []int    // the lines above the data that are not the header
+// A frame says where a table lies in a text or a sheet.
+type frame struct {
+	start        scanner // just before the first row of data
+	width        int
+	header       []string // nil if there is none
+	headerLine   int
+	firstLine    int
+	headerIsOdd  bool     // it cannot be a row, so a line like it is the header again
+	marks        evidence // from the first lines
+	skipped      []int    // the lines above the data that are not the header
+	declaredText []bool   // by column, if the file declares its types
 }
 
 // A sampled is one record from the top of a file.
 type sampled struct {
-	cells  []string
-	before scanner
-	line   int
+	cells    []string
+	before   scanner
+	line     int
+	afterGap bool
 }
 
+// isComment takes "#" alone for a column's name, and "#N/A" for a value.
 func (r sampled) isComment() bool {
-	return strings.HasPrefix(r.cells[0], "#") && !isMissing(r.cells[0])
-}
-
-func (r sampled) filled() (count int) {
-	for _, cell := range r.cells {
-		if cell != "" {
-			count++
-		}
-	}
-	return count
+	first := r.cells[0]
+	return strings.HasPrefix(first, "#") && !isMissing(first) && (first != "#" || r.before.separator == ' ' || len(r.cells) == 1)
 }
 
 // sample returns the first records, and the most common number of fields with how many records have it.
 func sample(s scanner) (records []sampled, width, agreeing int) {
+	const mostRecords, mostCells, leastRecords = 200, 5000, 8
 	counts := map[int]int{}
-	for before, cells := s, 0; (len(records) < 200 && cells < 5000 || len(records) < 8) && s.next(); before = s {
-		r := sampled{cells: make([]string, min(len(s.fields), MaxColumns+1)), before: before, line: s.line}
-		for i := range r.cells {
-			r.cells[i] = string(s.fields[i])
-		}
+	s = s.fork()
+	for before, cells := s, 0; (len(records) < mostRecords && cells < mostCells || len(records) < leastRecords) && s.next(); before = s {
+		r := sampled{cells: s.writtenFields(), before: before.fork(), line: s.line, afterGap: s.gap > 0}
 		records, cells = append(records, r), cells+len(r.cells)
-		if n := len(r.cells); !r.isComment() {
+		if n := len(r.cells); !r.isComment() || n > 1 && !strings.ContainsAny(r.cells[0], " ") && r.cells[0] != "#" {
 			if counts[n]++; counts[n] > agreeing || counts[n] == agreeing && n > width {
 				width, agreeing = n, counts[n]
 			}
@@ -63,188 +60,132 @@ var (
 	blankColumns  = lazy.Regexp(`^[-+.\d?]\S*  +[-+.\d?]\S* +[-+.\d?]`)
 )
 
-// findSeparator picks the separator that splits most records alike. Ties go to the one that yields more numbers.
+// findSeparator picks the separator that splits most records alike. Ties go to the one that yields more values.
 func findSeparator(s scanner, decimal byte) byte {
-	best, bestAgreeing, bestNumbers := byte(0), 0, 0
+	best, bestAgreeing, bestValues := byte(0), 0, 0
 	for _, s.separator = range []byte{'\t', ';', '|', ',', ' '} {
-		records, width, agreeing := sample(s)
-		if width < 2 || s.separator == decimal || s.separator == ' ' && best != 0 {
+		if s.separator == decimal || s.separator == ' ' && best != 0 {
 			continue
 		}
-		last, numbers := records[len(records)/2].cells, 0
-		if s.separator == '\t' && slices.ContainsFunc(last, blankColumns().MatchString) {
+		records, width, agreeing := sample(s)
+		if width < 2 {
+			continue
+		}
+		middle, values := records[len(records)/2].cells, 0
+		if s.separator == '\t' && slices.ContainsFunc(middle, blankColumns().MatchString) {
 			continue // the tab is only one of the blanks between columns
 		}
-		for _, cell := range last {
-			if spell(cell).isNumber() {
-				numbers++
+		for _, cell := range middle {
+			if isValue(cell) {
+				values++
 			}
 		}
-		if s.separator == ' ' && numbers == 0 {
-			continue // words, not columns
+		if s.separator == ' ' && (values == 0 || readDate(strings.Join(middle, " ")).isDate()) {
+			continue // words or a date, not columns
 		}
-		if agreeing > bestAgreeing && (numbers > 0 || bestNumbers == 0) || agreeing == bestAgreeing && numbers > bestNumbers {
-			best, bestAgreeing, bestNumbers = s.separator, agreeing, numbers
+		if agreeing > bestAgreeing && (values > 0 || bestValues == 0) || agreeing == bestAgreeing && values > bestValues {
+			best, bestAgreeing, bestValues = s.separator, agreeing, values
 		}
 	}
 	return cmp.Or(best, '\t')
 }
 
-func findLayout(text []byte, options Options) (layout, error) {
-	s := scanner{text: text, separator: options.Separator}
-	if hint := separatorLine().FindSubmatch(text[:min(len(text), 64)]); hint != nil {
-		s.separator = cmp.Or(s.separator, hint[1][0])
+// chooseSeparator is findSeparator, except that a second file's decimal commas are not taken for separators.
+func chooseSeparator(s scanner, options Options) byte {
+	s.separator = findSeparator(s, options.Decimal)
+	like := options.Like
+	if like == nil || !like.IsText || s.separator != like.Decimal || like.Separator == like.Decimal {
+		return s.separator
+	}
+	if records, _, _ := sample(s); slices.ContainsFunc(records, func(r sampled) bool { return len(r.cells) > 1 && like.names(r) }) {
+		return s.separator
+	}
+	return like.Separator
+}
+
+func findFrame(s scanner, options Options) (frame, error) {
+	if hint := separatorLine().FindSubmatch(s.text[:min(len(s.text), 64)]); hint != nil {
+		s.separator = hint[1][0]
 		s.rawLine()
 	}
-	if s.separator == 0 {
-		s.separator = findSeparator(s, options.Decimal)
+	if options.Header == No {
+		options.HeaderLine = 0
+	}
+	s.skipTo(options.HeaderLine)
+	if s.separator = cmp.Or(options.Separator, s.separator); s.rows != nil {
+		s.separator = 0
+	} else if s.separator == 0 {
+		s.separator = chooseSeparator(s, options)
 	}
 	records, width, _ := sample(s)
-	if width == 0 {
-		for s.next() {
-		}
-		return layout{}, cmp.Or(s.err, errors.New("the file is empty"))
+	if options.LastLine > 0 {
+		records = slices.DeleteFunc(records, func(r sampled) bool { return r.line > options.LastLine })
 	}
-	if err := checkSize(1, width, false); err != nil {
-		return layout{}, err
+	if width == 0 || len(records) == 0 {
+		return frame{}, whyEmpty(s, options)
 	}
-	numeric, marks := numericColumns(records, width)
-	l := layout{width: width, decimal: cmp.Or(options.Decimal, marks.decimal())}
-	first, headerAt := findHeader(records, numeric, options.Header, s.separator)
+	if width > MaxColumns {
+		return frame{}, doubtf("a line has more than the limit of %d columns", MaxColumns)
+	}
+	t := newTop(records, width)
+	first, headerAt, err := t.findHeader(options)
+	if err != nil {
+		return frame{}, err
+	}
 	if first == len(records) {
-		return l, errors.New("there is a header, but no rows of data")
+		return frame{}, errors.New("there is a header, but no rows of data")
 	}
-	l.start = records[first].before
-	l.start.fields = nil
+	f := frame{start: records[first].before, width: width, firstLine: records[first].line, marks: t.marks(first)}
 	for i, r := range records[:first] {
 		if i != headerAt {
-			l.skipped = append(l.skipped, r.line)
-			continue
+			f.skipped = append(f.skipped, r.line)
 		}
-		if l.header = slices.Clone(r.cells); r.isComment() && len(r.cells[0]) > 1 {
-			l.header[0] = strings.TrimLeft(r.cells[0], "# ")
-		}
-		if len(l.header) < width && numeric[width-1] { // R writes no name above its row names
-			l.header = slices.Insert(l.header, 0, "")
-		}
-		l.width = max(width, len(l.header))
 	}
-	if options.Separator == 0 && s.separator == ',' && width == 2 && headerAt < 0 && first > 0 && !records[first-1].isComment() &&
-		!bytes.ContainsAny(text[l.start.at:], ".") {
-		return l, fmt.Errorf("line %d: %q is either two columns or one number with a decimal comma; set separator or decimal to comma",
-			records[first].line, strings.Join(records[first].cells, ","))
+	if headerAt >= 0 {
+		f.header, f.headerLine = t.names(headerAt, first), records[headerAt].line
+		f.headerIsOdd = t.count(records[headerAt]).words > 0 || !t.hasValues() && !t.recurs(headerAt)
+		f.width = max(width, len(f.header))
 	}
-	return l, nil
+	return f, f.checkCommas(records[:first+1], options)
 }
 
-// numericColumns reports which columns hold mostly numbers, judged from the last three quarters of the sample.
-func numericColumns(records []sampled, width int) (numeric []bool, marks evidence) {
-	balance := make([]int, width)
-	for i, r := range records {
-		for j := 0; j < width && len(r.cells) == width; j++ {
-			vote := -1
-			if s := spell(r.cells[j]); s.isNumber() {
-				marks.add(s)
-				vote = 1
-			} else if isMissing(r.cells[j]) {
-				vote = 0
-			}
-			if i > len(records)/4 || i == len(records)-1 {
-				balance[j] += vote
-			}
-		}
+func whyEmpty(s scanner, options Options) error {
+	for s.next() {
 	}
-	for _, votes := range balance {
-		numeric = append(numeric, votes > 0)
+	switch {
+	case s.err != nil:
+		return s.err
+	case options.HeaderLine > 0 || options.LastLine > 0:
+		return errors.New("there is no table between " + options.Prefix + HeaderLineOption + " and " + options.Prefix + LastLineOption)
 	}
-	return numeric, marks
+	return errors.New("the file is empty")
 }
 
-// findHeader returns the index of the first record of data, and that of the header, or -1.
-func findHeader(records []sampled, numeric []bool, choice string, separator byte) (first, header int) {
-	width, allText := len(numeric), !slices.Contains(numeric, true)
-	header = -1
-	for ; first < len(records); first++ {
-		r := records[first]
-		words, numbers := 0, 0 // in the numeric columns
-		for j, cell := range r.cells[:min(len(r.cells), width)] {
-			switch {
-			case !numeric[j] || isMissing(cell):
-			case spell(cell).isNumber() && (spell(cell).unit == "" || header >= 0):
-				numbers++
-			default:
-				words++
-			}
-		}
-		named := r.filled() > width/2 && len(r.cells) >= width-1 && (len(r.cells) > 1 || width == 1)
-		if separator == ' ' {
-			named = named && len(r.cells) <= width && !r.isComment() && (len(r.cells) == width || header < 0 && width > 2)
-		}
-		switch {
-		case r.isComment() && (!named || numbers > 0 || header >= 0):
-		case !named && header < 0 && (words > 0 || len(r.cells) < width || headerFollows(records[first+1:], numeric)):
-		case header >= 0 && header == first-1 && words > 0 && numbers == 0 && !named: // units of some columns
-		case choice == "no" || !named && (numbers > 0 || words == 0):
-			return first, header
-		case header < 0 && (words > numbers || words > 0 && ascends(r) || allText || choice == "yes" || isCounting(records[first:])):
-			header = first
-		case header >= 0 && words > 1 && numbers == 0 || header >= 0 && words > 0 && numbers == 0 && first < 4 && width > 1 && words == r.filled():
-			if distinct(r.cells) > distinct(records[header].cells) || len(records[header].cells) != width || records[header].isComment() {
-				header = first // the row above named groups of columns; otherwise this one holds units
-			}
-		default:
-			return first, header
-		}
+// checkCommas doubts two columns of whole numbers under a single name, which may be one column with decimal commas.
+func (f frame) checkCommas(above []sampled, options Options) error {
+	s, first := f.start, above[len(above)-1]
+	hasOneName := len(f.header) == 0 && len(above) > 1 && len(above[len(above)-2].cells) == 1 && !above[len(above)-2].isComment()
+	if options.Separator != 0 || s.separator != ',' || f.width != 2 || !hasOneName || bytes.ContainsAny(s.text[s.at:], ".") {
+		return nil
 	}
-	return first, header
+	d := doubtf("line %d: %s is either two columns or one number with a decimal comma", first.line, strconv.Quote(strings.Join(first.cells, ",")))
+	options.offer(d, DecimalOption, "comma", "read one number")
+	return options.offer(d, SeparatorOption, "comma", "read two columns")
 }
 
-// headerFollows reports whether a full row of names comes within the next few records, before any full row of data.
-func headerFollows(records []sampled, numeric []bool) bool {
-	for _, r := range records[:min(len(records), 20)] {
-		if r.filled() > len(numeric)/2 && len(r.cells) == len(numeric) {
-			return !slices.ContainsFunc(r.cells, func(cell string) bool { return spell(cell).isNumber() }) && slices.Contains(numeric, true)
-		}
+// names reports whether most of a record's cells name columns of this layout.
+func (l *Layout) names(r sampled) bool {
+	known := map[string]bool{}
+	for _, c := range l.columns {
+		known[nameKey(c.Name)] = true
 	}
-	return false
-}
-
-// isCounting reports whether the first record counts upwards, as pandas' default names and years do, and the second does not.
-func isCounting(records []sampled) bool {
-	counts := func(r sampled) bool {
-		cells := r.cells
-		if !spell(cells[0]).isNumber() {
-			cells = cells[1:]
-		}
-		if len(cells) < 3 && (r.cells[0] != "" || len(cells) == 0) {
-			return false
-		}
-		start := spell(cells[0]).byPoint
-		for j, cell := range cells {
-			if cell != fmt.Sprint(start+float64(j)) {
-				return false
-			}
-		}
-		return start == 0 || start >= 1800 && start < 2200
-	}
-	if len(records) < 2 || !counts(records[0]) || counts(records[1]) {
-		return false
-	}
-	// Among small whole numbers, 0, 1, 2 is as likely to be data.
-	return len(records[0].cells) > 5 || records[0].cells[0] != "0" || strings.ContainsAny(strings.Join(records[1].cells, ""), ".,")
-}
-
-// ascends reports whether a record's numbers rise from left to right, as years or wavelengths in a header do.
-func ascends(r sampled) bool {
-	var values []float64
+	balance := 0
 	for _, cell := range r.cells {
-		if s := spell(cell); s.isNumber() {
-			values = append(values, s.byPoint)
+		if known[nameKey(cell)] {
+			balance++
+		} else if cell != "" {
+			balance--
 		}
 	}
-	return len(values) > 1 && slices.IsSorted(values) && (len(values) > 3 || values[1]-values[0] == 1)
-}
-
-func distinct(cells []string) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(append([]string{""}, cells...)))))
+	return balance > 0
 }

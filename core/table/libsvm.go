@@ -16,9 +16,9 @@ var libsvmLine = lazy.Regexp(`^[-+\d.,eE]+(\s+(qid|\d+):[^\s:]+)*$`)
 // libsvmLines visits the lines that hold data, with their numbers.
 func libsvmLines(text []byte) func(func(number int, line []byte) bool) {
 	return func(yield func(int, []byte) bool) {
-		for s := (scanner{text: text}); s.at < len(text); {
+		for s := (scanner{text: text}); !s.atEnd(); {
 			line, _, _ := bytes.Cut(s.rawLine(), []byte("#"))
-			if line = bytes.TrimSpace(line); len(line) > 0 && !bytes.HasPrefix(line, []byte("```")) && !yield(s.line, line) {
+			if line = bytes.TrimSpace(line); len(line) > 0 && !bytes.HasPrefix(line, []byte("```")) && !yield(s.ended, line) {
 				return
 			}
 		}
@@ -26,8 +26,12 @@ func libsvmLines(text []byte) func(func(number int, line []byte) bool) {
 }
 
 func isLIBSVM(text []byte) bool {
+	const longEnough = 1000 // bytes of a line
 	checked, pairs := 0, false
 	for _, line := range libsvmLines(text) {
+		if len(line) > longEnough {
+			line = bytes.TrimSpace(line[:1+bytes.LastIndexAny(line[:longEnough], " \t")])
+		}
 		if !libsvmLine().Match(line) {
 			return pairs // a fault further down is reported by the reader
 		}
@@ -85,7 +89,7 @@ func readLIBSVM(ctx context.Context, text []byte) (*Table, error) {
 	}
 	values := make([]float64, t.Rows*cols)
 	err := pass(func(row, index int, value float64) { values[row*cols+index-base] = value })
-	t.Columns = append([]Column{{Name: Label, floats: labels, stride: 1}}, block(nil, values, cols, cols)...)
+	t.Columns = append([]Column{{Name: Label, IsLabel: true, floats: labels, stride: 1}}, block(nil, values, cols, cols)...)
 	return t, err
 }
 

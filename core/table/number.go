@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,7 @@ func plainNumber(cell []byte, decimal byte) (value float64, ok bool) {
 		case i == 0 && b == '-':
 			sign = -1
 		case i == 0 && b == '+':
-		case b|0x20 == 'e' && digits > 0:
+		case (b|0x20 == 'e' || b|0x20 == 'd' && mark >= 0) && digits > 0: // Fortran writes 1.5D+02
 			return longNumber(cell, decimal)
 		default:
 			return 0, false
@@ -42,21 +43,17 @@ func plainNumber(cell []byte, decimal byte) (value float64, ok bool) {
 }
 
 func longNumber(cell []byte, decimal byte) (value float64, ok bool) {
+	if decimal != '.' && bytes.IndexByte(cell, '.') >= 0 {
+		return 0, false
+	}
 	if decimal != '.' {
 		cell = bytes.Replace(cell, []byte{decimal}, []byte("."), 1)
 	}
+	if at := bytes.IndexAny(cell, "dD"); at >= 0 {
+		cell = slices.Concat(cell[:at], []byte("e"), cell[at+1:])
+	}
 	value, err := strconv.ParseFloat(string(cell), 64)
 	return value, err == nil && !math.IsInf(value, 0)
-}
-
-// missingText is what stands for a missing value in any column, and missingNumber what does so among numbers.
-var (
-	missingText   = lazy.Regexp(`^(|NA|[Nn]/[Aa]|\?|NaN|nan|NULL|null|<NA>|#[A-Z/0]+[!?]?)$`)
-	missingNumber = lazy.Regexp(`(?i)^(na|n\.a\.?|[-+]?nan|none|null|nil|missing|[-–—.]+|[-+−]?(inf|infinity|∞))$`)
-)
-
-func isMissing(cell string) bool {
-	return len(cell) < 12 && (missingText().MatchString(cell) || missingNumber().MatchString(cell))
 }
 
 // A spelling is a number as people write it: with groups of digits, a unit, or an accountant's minus.
@@ -66,7 +63,7 @@ type spelling struct {
 }
 
 var (
-	dressedNumber = lazy.Regexp(`^([-+(]?) ?([$€£¥]?) ?(-?)([.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?) ?([%$€£¥°]?|°?[\pL][\pL/23]{0,5})([-)]?)$`)
+	dressedNumber = lazy.Regexp(`^([-+(]?) ?([$€£¥]?) ?(-?)([.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+|[dD][-+]\d+)?) ?([%$€£¥°]?|°?[\pL][\pL/23]{0,5})([-)]?)$`)
 	groupedDigits = map[byte]func() *regexp.Regexp{
 		'.': lazy.Regexp(`^[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.\d*)?$`),
 		',': lazy.Regexp(`^[1-9]\d{0,2}((\.\d{3})+|( \d{3})+|('\d{3})+)(,\d*)?$`),
@@ -109,6 +106,14 @@ func (s spelling) isNumber() bool { return !math.IsNaN(s.byPoint) || !math.IsNaN
 
 func (s spelling) isAmbiguous() bool { return s.byPoint < s.byComma || s.byPoint > s.byComma }
 
+// either returns the value with a decimal point, or failing that with a comma.
+func (s spelling) either() float64 {
+	if math.IsNaN(s.byPoint) {
+		return s.byComma
+	}
+	return s.byPoint
+}
+
 func (s spelling) by(decimal byte) float64 {
 	if decimal == ',' {
 		return s.byComma
@@ -129,7 +134,19 @@ func (e *evidence) add(s spelling) {
 	}
 }
 
-// decimal returns the mark that the evidence is for, or 0 if there is none.
+func (e *evidence) count(mark byte) {
+	e.points, e.commas = e.points+count(mark == '.'), e.commas+count(mark == ',')
+}
+
+// only returns the mark that all the evidence is for, or 0.
+func (e evidence) only() byte {
+	if e.points > 0 && e.commas > 0 {
+		return 0
+	}
+	return e.decimal()
+}
+
+// decimal returns the mark that most of the evidence is for, or 0 if there is none.
 func (e evidence) decimal() byte {
 	switch {
 	case e.commas > e.points:

@@ -5,6 +5,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,9 @@ type Table struct {
 	Rows    int
 	Columns []Column
 	Image   Image
+	Layout  Layout
 	Notes   []string // what the reader skipped or interpreted
+	Doubts  []*Doubt // about what changes no number
 
 	sparse    bool // LIBSVM: an absent column is zero
 	zeroBased bool
@@ -51,11 +54,42 @@ type Column struct {
 	Unnamed  bool     // the name was made up from the position
 	RowNames bool     // it comes first, with no name in a header that names the others
 	Levels   []string // of a text column, which At indexes; nil for numbers
-	Problem  string   // why the column can be trusted neither as numbers nor as categories
+	IsDate   bool     // its numbers are days since 1970
+	IsLabel  bool     // it came with pictures, arrays or LIBSVM data as their class, and is never a feature
+	Problem  *Doubt   // why it cannot be trusted as it was read
+
+	decimal byte   // the mark of its numbers
+	unit    string // that was dropped from them
 
 	bytes  []byte
 	floats []float64
 	stride int
+}
+
+// The kinds of column.
+const (
+	Numbers = "number"
+	Dates   = "date"
+	Texts   = "text"
+)
+
+// Kind says what the column holds.
+func (c *Column) Kind() string {
+	switch {
+	case c.Levels != nil:
+		return Texts
+	case c.IsDate:
+		return Dates
+	}
+	return Numbers
+}
+
+func (c Column) withoutValues() Column {
+	c.bytes, c.floats = nil, nil
+	if c.Levels != nil {
+		c.Levels = []string{}
+	}
+	return c
 }
 
 // At returns the value in a row. NaN is a missing one.
@@ -79,26 +113,35 @@ func (c *Column) Format(value float64) string {
 		return ""
 	case c.Levels != nil:
 		return c.Levels[int(value)]
-	case math.Abs(value) < 1e15 && math.Abs(value) > 1e-5:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	default:
-		return strconv.FormatFloat(value, 'g', -1, 64)
+	case c.IsDate:
+		return formatDate(value)
 	}
+	return formatNumber(value)
+}
+
+func formatNumber(value float64) string {
+	if size := math.Abs(value); size < 1e15 && size > 1e-5 {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
 }
 
 // Value is the inverse of Format. It forgives what reading forgives, and returns NaN for an unknown text.
 func (c *Column) Value(text string) float64 {
-	if c.Levels == nil {
-		if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
-			return value
-		}
+	switch c.Kind() {
+	case Dates:
+		return readDate(text).dayFirst
+	case Numbers:
+		return spell(strings.TrimSpace(text)).either()
 	}
-	for code, level := range c.Levels {
-		if level == text || levelKey(level) == levelKey(text) {
-			return float64(code)
-		}
+	code := slices.Index(c.Levels, text)
+	if key := levelKey(text); code < 0 {
+		code = slices.IndexFunc(c.Levels, func(level string) bool { return levelKey(level) == key })
 	}
-	return math.NaN()
+	if code < 0 {
+		return math.NaN()
+	}
+	return float64(code)
 }
 
 // PixelBytes returns a row's pixels, or nil unless they are stored as bytes.
@@ -113,19 +156,21 @@ func (t *Table) PixelBytes(row int) []byte {
 
 // Find returns the column with a name, or failing that the only one that differs from it in case, spacing or
 // punctuation alone. It returns nil if there is none.
-func (t *Table) Find(name string) *Column {
-	for i := range t.Columns {
-		if t.Columns[i].Name == name {
-			return &t.Columns[i]
+func (t *Table) Find(name string) *Column { return findColumn(t.Columns, name) }
+
+func findColumn(columns []Column, name string) *Column {
+	for i := range columns {
+		if columns[i].Name == name {
+			return &columns[i]
 		}
 	}
 	var found *Column
-	for i, key := 0, nameKey(name); i < len(t.Columns); i++ {
-		if nameKey(t.Columns[i].Name) == key {
+	for i, key := 0, nameKey(name); i < len(columns); i++ {
+		if nameKey(columns[i].Name) == key {
 			if found != nil {
 				return nil
 			}
-			found = &t.Columns[i]
+			found = &columns[i]
 		}
 	}
 	return found

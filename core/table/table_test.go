@@ -18,10 +18,12 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"kernelscope/core/table/sheet"
 )
 
-func noWorkbook(context.Context, []byte, string) ([]byte, []string, error) {
-	return nil, nil, errors.New("no workbook")
+func noWorkbook(context.Context, []byte, string) (sheet.Sheet, error) {
+	return sheet.Sheet{}, errors.New("no workbook")
 }
 
 func read(files ...File) (*Table, error) {
@@ -168,8 +170,8 @@ func TestSeveralFiles(t *testing.T) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for i, name := range []string{"c/data_batch_2.bin", "c/test_batch.bin", "c/data_batch_1.bin", "c/batches.meta.txt"} {
-		_ = w.WriteHeader(&tar.Header{Name: name, Size: cifarRecord})
-		_, _ = w.Write(slices.Repeat([]byte{byte(i)}, cifarRecord))
+		_ = w.WriteHeader(&tar.Header{Name: name, Size: 1 + cifarPixels})
+		_, _ = w.Write(slices.Repeat([]byte{byte(i)}, 1+cifarPixels))
 	}
 	_ = w.Close()
 	cifar, err := read(named(gzipped(archive.String())))
@@ -212,7 +214,7 @@ func TestDoubtfulColumnsAreNotGuessed(t *testing.T) {
 		"a,b\n1,1\n2,2\nabout 3,3\n4,4\n": `line 4, column a: "about 3" is not a number`,
 		"about 3,1\n2,2\n5,3\n4,4\n":      `line 1, column x1`,
 	} {
-		if got, err := read(named(content)); err != nil || !strings.Contains(got.Columns[0].Problem, want) {
+		if got, err := read(named(content)); err != nil || !strings.Contains(fmt.Sprint(got.Columns[0].Problem), want) {
 			t.Errorf("%q: %v", content, err)
 		}
 	}
@@ -249,7 +251,9 @@ func fuzz(f *testing.F, parse func([]byte) (*Table, error), seeds ...string) {
 }
 
 func FuzzText(f *testing.F) {
-	fuzz(f, func(data []byte) (*Table, error) { return readText(context.Background(), data, Options{}) },
+	fuzz(f, func(data []byte) (*Table, error) {
+		return readDelimited(context.Background(), scanner{text: data}, Options{})
+	},
 		"t\n\na;b;c\n1,5;\"x\"\"\";NA\n2.000,1;y;(3)\nTotal;;\n", "sep=,\n# c\n,0,1\n0,1 kg,2\n", "1  2  3\t\"a b\"\r4 ? 6\tc\r")
 }
 
@@ -259,5 +263,29 @@ func FuzzLIBSVM(f *testing.F) {
 
 func FuzzFiles(f *testing.F) {
 	array := arrayOf("<f4", "True", "1, 1, 2", make([]byte, 8))
-	fuzz(f, func(data []byte) (*Table, error) { return read(File{"a", data}) }, array, onePicture, gzipped(onePicture), zipped(named(array), File{"y", []byte("1\n")}))
+	fuzz(f, func(data []byte) (*Table, error) { return read(File{"a", data}) }, array, onePicture, gzipped(onePicture), zipped(named(array), File{"y", []byte("1\n")}),
+		arrayOf("<U2", "False", "1,", []byte("a\x00\x00\x00b\x00\x00\x00")), packedByBzip2, zipped(picture("a/1.png", 9), picture("b/2.png", 7)))
+}
+
+func FuzzARFF(f *testing.F) {
+	fuzz(f, func(data []byte) (*Table, error) { return readARFF(context.Background(), data, Options{}) }, someARFF)
+}
+
+func FuzzDates(f *testing.F) {
+	for _, seed := range []string{"2021-03-01T10:00:00+02:00", "1/2/21 3:04 pm", "Jan 3, 2021"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, cell string) {
+		const mostDays, slack = 2_900_000, 1e-7 // the year 9999 has four digits
+		if day := readDate(cell).dayFirst; day > 0 && day < mostDays && !(math.Abs(readDate(formatDate(day)).dayFirst-day) < slack) {
+			t.Errorf("%q is written as %s, which reads back otherwise", cell, formatDate(day))
+		}
+	})
+}
+
+func FuzzSecondFile(f *testing.F) {
+	first, _ := read(named("a;b;c\n1,5;x;13.01.2020\n2;y;14.01.2020\n"))
+	fuzz(f, func(data []byte) (*Table, error) {
+		return readDelimited(context.Background(), scanner{text: data}, Options{Like: &first.Layout, Missing: []string{"0"}})
+	}, "b;a\n1;2\n\n# c\nTotal;2\n")
 }

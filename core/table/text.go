@@ -11,54 +11,87 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
-
-	"kernelscope/core/internal/lazy"
 )
 
-var totalsWord = lazy.Regexp(`(?i)^((grand |sub)?totals?|sum|mean|average|summe|gesamt|合计|合計|итого):?$`)
-
-// A textReader fills a table in one pass, taking every cell for a plain number. Columns where that fails are read
-// again, as words.
-type textReader struct {
-	layout
+// A reader fills a table in one pass, taking every cell for a plain number. Columns where that fails are read again,
+// as words.
+type reader struct {
+	frame
 	*Table
+	options Options
+	decimal byte // of a plain number; 0 while even 1.234 is in doubt
+
 	bytes     []byte // the cells, while all are whole numbers from 0 to 255
 	floats    []float64
 	irregular []bool
-	short     []int // lines that end early
-	passed    []int // lines among and below the data that are no rows
+
+	short, passed []int     // lines that end early, and those among and below the data that are no rows
+	totals        []sampled // at the end
 }
 
-func readText(ctx context.Context, text []byte, options Options) (*Table, error) {
-	l, err := findLayout(text, options)
+// readDelimited reads a text or a sheet.
+func readDelimited(ctx context.Context, s scanner, options Options) (*Table, error) {
+	f, err := findFrame(s, options)
 	if err != nil {
-		return nil, err
+		return nil, withHead(err, s)
 	}
-	r := &textReader{layout: l, Table: &Table{Format: "text"}, irregular: make([]bool, l.width)}
+	t, err := f.read(ctx, options)
+	if err != nil {
+		return nil, withHead(err, s)
+	}
+	t.Layout.IsText, t.Layout.HasLines, t.Layout.Head = s.rows == nil, true, s.head()
+	return t, nil
+}
+
+// withHead lets a reader see the lines that a failure is about.
+func withHead(err error, s scanner) error {
+	d, isDoubt := err.(*Doubt) //nolint:errorlint // a wrapped one has said more than its cause
+	if !isDoubt {
+		d = &Doubt{Cause: err.Error()}
+	}
+	d.Head = s.head()
+	return d
+}
+
+func (f frame) read(ctx context.Context, options Options) (*Table, error) {
+	r := &reader{frame: f, Table: &Table{Format: "text"}, options: options, irregular: make([]bool, f.width)}
+	r.decimal = cmp.Or(options.Decimal, f.marks.decimal())
+	if separator := f.start.separator; r.decimal == 0 && separator != ';' && separator != '\t' && r.likeDecimal() != ',' {
+		r.decimal = '.' // points group thousands only where commas cannot separate
+	}
 	if err := r.readNumbers(ctx); err != nil {
 		return nil, err
 	}
-	if r.floats == nil && !slices.Contains(r.irregular, true) {
-		r.Columns = block(r.bytes, nil, r.width, r.width)
-	} else {
-		r.Columns = block(nil, r.floats, r.width, r.width)
-	}
-	r.name()
+	r.Layout = Layout{Separator: f.start.separator, HeaderLine: f.headerLine, FirstLine: f.firstLine}
 	if err := r.readWords(ctx); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(r.checkTotals(), r.markMissing(ctx)); err != nil {
 		return nil, err
 	}
 	r.Columns = slices.DeleteFunc(r.Columns, r.isBlank)
 	if len(r.Columns) == 0 {
 		return nil, checkSize(0, 0, false)
 	}
+	r.Columns[0].RowNames = r.header != nil && r.Columns[0].Unnamed
+	for _, c := range r.Columns {
+		r.Layout.columns = append(r.Layout.columns, c.withoutValues())
+	}
 	r.noteLines("Skipped above the table", r.skipped)
-	r.noteLines("Skipped as a comment, a repeated header or a total", r.passed)
+	r.noteLines("Not read as a row, being a comment, the header again or a footer", r.passed)
 	r.noteLines("Ending early, so that the last values are missing", r.short)
 	r.recogniseImages()
 	return r.Table, nil
 }
 
-func (r *textReader) noteLines(what string, lines []int) {
+func (r *reader) likeDecimal() byte {
+	if r.options.Like == nil {
+		return 0
+	}
+	return r.options.Like.Decimal
+}
+
+func (r *reader) noteLines(what string, lines []int) {
 	if n := len(lines); n == 1 {
 		r.notef("%s: line %d.", what, lines[0])
 	} else if n > 1 {
@@ -66,30 +99,38 @@ func (r *textReader) noteLines(what string, lines []int) {
 	}
 }
 
-// rows visits the rows of data, and records which lines are not.
-func (r *textReader) rows(ctx context.Context, visit func(row, line int, fields [][]byte) error) error {
-	s, row := r.start, 0
-	r.short, r.passed = nil, nil
-	for polled := s.at; s.next(); {
+// rows visits the rows of data, and records which lines are not. In a second file those are rows without fields.
+func (r *reader) rows(ctx context.Context, visit func(row int, s *scanner) error) error {
+	s, row := r.start.fork(), 0
+	r.short, r.passed, r.totals = nil, nil, nil
+	for inFooter, polled := false, s.at; s.next() && (r.options.LastLine == 0 || s.line <= r.options.LastLine); {
 		if s.at-polled > 1<<18 {
 			if polled = s.at; ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
-		fields := s.fields
-		for len(fields) > r.width && len(fields[len(fields)-1]) == 0 {
-			fields = fields[:len(fields)-1]
+		for len(s.fields) > r.width && len(s.fields[len(s.fields)-1]) == 0 {
+			s.fields = s.fields[:len(s.fields)-1]
+		}
+		inFooter = inFooter || row > 0 && r.startsFooter(&s)
+		isRow := !inFooter && !r.isInterruption(&s)
+		for blank := s.gap + count(!isRow); r.options.Like != nil && blank > 0; blank, row = blank-1, row+1 {
+			if err := visit(row, &scanner{}); err != nil {
+				return err
+			}
 		}
 		switch {
-		case r.isNoRow(s, fields):
-			r.passed = append(r.passed, s.line)
+		case !isRow:
+			if r.passed = append(r.passed, s.line); inFooter && isTotal(&s) {
+				r.totals = append(r.totals, sampled{cells: s.writtenFields(), line: s.line})
+			}
 			continue
-		case len(fields) > r.width || len(fields) < r.width && s.separator == ' ':
-			return fmt.Errorf("line %d has %d values, and the table has %d columns; a value that holds the separator needs quotes", s.line, len(fields), r.width)
-		case len(fields) < r.width:
+		case len(s.fields) > r.width || len(s.fields) < r.width && s.separator == ' ':
+			return fmt.Errorf("line %d has %d values, and the table has %d columns; a value that holds the separator needs quotes", s.line, len(s.fields), r.width)
+		case len(s.fields) < r.width:
 			r.short = append(r.short, s.line)
 		}
-		if err := visit(row, s.line, fields); err != nil {
+		if err := visit(row, &s); err != nil {
 			return err
 		}
 		row++
@@ -98,43 +139,42 @@ func (r *textReader) rows(ctx context.Context, visit func(row, line int, fields 
 	return cmp.Or(s.err, checkSize(row, r.width, true))
 }
 
-func (r *textReader) isNoRow(s scanner, fields [][]byte) bool {
-	lead := fields[slices.IndexFunc(fields, func(field []byte) bool { return len(field) > 0 })]
-	if lead[0]-'0' <= 9 {
-		return false
+// isInterruption reports whether a record is the header again, or a comment that cannot be a row.
+func (r *reader) isInterruption(s *scanner) bool {
+	if first := s.fields[0]; len(first) > 0 && first[0] == '#' && !s.isQuoted(0) && !isMissing(string(first)) {
+		isSentence := bytes.HasPrefix(first, []byte("# ")) && filled(s) == 1 || len(first) == 1 && s.separator == ' '
+		if len(s.fields) != r.width || isSentence {
+			return true
+		}
 	}
-	if lead[0] == '#' && (len(fields) != r.width || len(lead) == 1 || lead[1] == ' ') && !isMissing(string(lead)) {
-		return true
-	}
-	if len(fields) == len(r.header) && slices.EqualFunc(fields, r.header, func(a []byte, b string) bool { return string(a) == b }) {
-		return true
-	}
-	if len(s.text)-s.at > 2000+8*r.width || r.width == 1 { // totals and footnotes stand at the end
-		return false
-	}
-	if totalsWord().Match(lead) {
-		return bytes.Count(s.text, lead) == 1+strings.Count(strings.Join(r.header, ","), string(lead))
-	}
-	return len(fields) == 1 && !spell(string(lead)).isNumber()
+	isName := func(field []byte, name string) bool { return string(field) == name }
+	return r.headerIsOdd && len(s.fields) == len(r.header) && slices.EqualFunc(s.fields, r.header, isName)
 }
 
-func (r *textReader) readNumbers(ctx context.Context) error {
-	text := r.start.text[r.start.at:]
-	lines := 1 + max(bytes.Count(text, []byte("\n")), bytes.Count(text, []byte("\r")))
-	room := min(lines*r.width, len(text)+r.width) // a cell takes at least its separator
+func (r *reader) readNumbers(ctx context.Context) error {
+	const paddingAllowed = 1 << 20 // cells, besides a few for each byte
+	text := r.start.text[min(r.start.at, len(r.start.text)):]
+	lines := 1 + max(bytes.Count(text, []byte("\n")), bytes.Count(text, []byte("\r"))) + len(r.start.rows)
+	size := len(text) // a cell takes at least its separator
+	for _, row := range r.start.rows {
+		size += len(row)
+	}
+	room, values := min(lines*r.width, size+r.width), make([]float64, r.width)
 	r.bytes = make([]byte, 0, room)
-	decimal, values := cmp.Or(r.decimal, '.'), make([]float64, r.width)
-	return r.rows(ctx, func(row, _ int, fields [][]byte) error {
-		small := len(fields) == r.width
-		for j, field := range fields {
-			value, ok := plainNumber(field, decimal)
+	return r.rows(ctx, func(row int, s *scanner) error {
+		small := len(s.fields) == r.width
+		for j, field := range s.fields {
+			value, ok := s.number(j, r.decimal)
 			if !ok {
 				value, r.irregular[j] = math.NaN(), r.irregular[j] || len(field) > 0
 			}
 			values[j], small = value, small && value >= 0 && value <= 255 && value == float64(int32(value))
 		}
-		for j := len(fields); j < r.width; j++ {
+		for j := len(s.fields); j < r.width; j++ {
 			values[j] = math.NaN()
+		}
+		if row*r.width > 2*size+paddingAllowed {
+			return fmt.Errorf("the table has %d columns, but most lines, such as line %d, have far fewer values", r.width, s.line)
 		}
 		if err := checkSize(row+1, r.width, small && r.floats == nil); err != nil {
 			return err
@@ -145,37 +185,46 @@ func (r *textReader) readNumbers(ctx context.Context) error {
 			}
 			return nil
 		}
-		if r.floats == nil {
-			r.floats = make([]float64, len(r.bytes), min(max(room, len(r.bytes)), MaxNumbers))
-			for i, b := range r.bytes {
-				r.floats[i] = float64(b)
-			}
-			r.bytes = nil
-		}
+		r.widen(room)
 		r.floats = append(r.floats, values...)
 		return nil
 	})
 }
 
-func (r *textReader) name() {
+// widen turns the bytes into numbers, with room for more.
+func (r *reader) widen(room int) {
+	if r.floats != nil {
+		return
+	}
+	r.floats = make([]float64, len(r.bytes), min(max(room, len(r.bytes)), MaxNumbers))
+	for i, b := range r.bytes {
+		r.floats[i] = float64(b)
+	}
+	r.bytes = nil
+}
+
+// names returns each column's, made distinct, and which were made up from the position.
+func (r *reader) names() (names []string, unnamed []bool) {
 	seen := map[string]int{}
-	r.Columns[0].RowNames = r.header != nil && r.header[0] == ""
-	for j, written := range r.header {
-		if name := strings.Join(strings.Fields(norm.NFC.String(written)), " "); name != "" {
-			r.Columns[j].Name, r.Columns[j].Unnamed = name, false
+	for j := range r.width {
+		written := ""
+		if j < len(r.header) {
+			written = strings.Join(strings.Fields(norm.NFC.String(strings.ToValidUTF8(r.header[j], "\uFFFD"))), " ")
 		}
-	}
-	for j := range r.Columns {
-		c := &r.Columns[j]
-		for name := c.Name; seen[c.Name] > 0; c.Name = name + "_" + strconv.Itoa(seen[name]) {
-			seen[name]++
+		stem := cmp.Or(written, "x"+strconv.Itoa(j+1))
+		name := stem
+		for seen[name] > 0 {
+			seen[stem]++
+			name = stem + "_" + strconv.Itoa(seen[stem])
 		}
-		seen[c.Name]++
+		seen[name]++
+		names, unnamed = append(names, name), append(unnamed, written == "")
 	}
+	return names, unnamed
 }
 
 // isBlank reports whether a column has neither name nor values, as a trailing separator leaves.
-func (r *textReader) isBlank(c Column) bool {
+func (r *reader) isBlank(c Column) bool {
 	for row := 0; row < r.Rows && c.Unnamed; row++ {
 		if !math.IsNaN(c.At(row)) {
 			return false
@@ -184,37 +233,13 @@ func (r *textReader) isBlank(c Column) bool {
 	return c.Unnamed
 }
 
-func (r *textReader) readWords(ctx context.Context) error {
-	var columns []*words
-	for j, irregular := range r.irregular {
-		if irregular {
-			columns = append(columns, &words{Column: &r.Columns[j], index: j, codes: map[string]int{}})
-		}
-	}
-	if columns == nil {
-		return nil
-	}
-	decimal := cmp.Or(r.decimal, '.')
-	err := r.rows(ctx, func(row, line int, fields [][]byte) error {
-		for _, w := range columns {
-			if w.index < len(fields) {
-				w.survey(fields[w.index], line, decimal)
-			}
+// lineOf returns the line on which a row starts.
+func (r *reader) lineOf(ctx context.Context, wanted int) (line int) {
+	_ = r.rows(ctx, func(row int, s *scanner) error { // it has succeeded before, and a stopped run shows no message
+		if row == wanted {
+			line = s.line
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	for _, w := range columns {
-		w.decide(r.Table, r.decimal)
-	}
-	return r.rows(ctx, func(row, _ int, fields [][]byte) error {
-		for _, w := range columns {
-			if w.index < len(fields) {
-				w.floats[row*w.stride] = w.value(fields[w.index], decimal)
-			}
-		}
-		return nil
-	})
+	return line
 }

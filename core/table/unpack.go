@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"context"
 	"encoding/binary"
@@ -14,27 +15,38 @@ import (
 	"strings"
 
 	"kernelscope/core/internal/lazy"
+	"kernelscope/core/internal/list"
 )
 
 const (
 	zipMagic   = "PK\x03\x04"
 	gzipMagic  = "\x1f\x8b"
+	bzip2Magic = "BZh"
 	maxNesting = 4
-	maxMembers = 1000
+	maxMembers = 200_000
 )
 
 // companion matches the files that come with a download and hold no data.
-var companion = lazy.Regexp(`(?i)(^|/)(\.[^/.][^/]*|__MACOSX/.*|(readme|licen[cs]e|sources|batches\.meta|thumbs\.db|desktop\.ini)[^/]*|[^/]*\.(md|html?|pdf|names))$`)
+var companion = lazy.Regexp(`(?i)(^|/)(\.[^/.][^/]*|__MACOSX/.*|(readme|licen[cs]e|sources|batches\.meta|(coarse|fine)_label_names|thumbs\.db|desktop\.ini)[^/]*|[^/]*\.(md|html?|pdf|svg|names))$`)
 
 // IsCompanion reports whether a file in a folder or archive is there for people, not for reading as data.
 func IsCompanion(name string) bool { return companion().MatchString(name) }
+
+// DataEntries returns the entries of a folder that make its dataset: its data files or, if it has none, its folders.
+func DataEntries[T any](entries []T, name func(T) string, isFolder func(T) bool) []T {
+	entries = list.Filter(entries, func(entry T) bool { return !IsCompanion(name(entry)) })
+	if files := list.Filter(entries, func(entry T) bool { return !isFolder(entry) }); files != nil {
+		return files
+	}
+	return entries
+}
 
 type unpacker struct {
 	room   int
 	leaves []File
 }
 
-// unpack opens gzip, tar and zip until only data files are left, each once. A workbook stays whole.
+// unpack opens gzip, bzip2, tar and zip until only data files are left, each once. A workbook stays whole.
 func unpack(ctx context.Context, files []File) ([]File, error) {
 	u := unpacker{room: MaxUnpackedBytes}
 	for _, f := range files {
@@ -55,12 +67,12 @@ func unpack(ctx context.Context, files []File) ([]File, error) {
 }
 
 // ReadText returns the text of a file, which may be gzipped.
-func ReadText(ctx context.Context, file File) ([]byte, error) {
+func ReadText(ctx context.Context, file File, encoding string) ([]byte, error) {
 	leaves, err := unpack(ctx, []File{file})
 	if err != nil {
 		return nil, err
 	}
-	text, err := decode(leaves[0].Data)
+	text, err := decode(leaves[0].Data, encoding)
 	if err == nil && isBinary(text[:min(len(text), 4096)]) {
 		err = fmt.Errorf("%s is not a text file", file.Name)
 	}
@@ -73,6 +85,16 @@ func CheckFileSize(name string, size int) error {
 		return fmt.Errorf("%s has %d MB, and the limit is %d MB", name, size>>20, MaxFileBytes>>20)
 	}
 	return nil
+}
+
+func isTar(data []byte) bool { return len(data) > 512 && string(data[257:262]) == "ustar" }
+
+func isBzip2(data []byte) bool {
+	return len(data) > 10 && bytes.HasPrefix(data, []byte(bzip2Magic)) && string(data[4:10]) == "1AY&SY"
+}
+
+func isArchive(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(gzipMagic)) || bytes.HasPrefix(data, []byte(zipMagic)) || isBzip2(data) || isTar(data)
 }
 
 func (u *unpacker) open(ctx context.Context, f File, depth int) error {
@@ -90,18 +112,23 @@ func (u *unpacker) open(ctx context.Context, f File, depth int) error {
 			stated = 0
 		}
 		return u.member(ctx, strings.TrimSuffix(f.Name, ".gz"), reader, stated, depth)
+	case isBzip2(f.Data):
+		return u.member(ctx, strings.TrimSuffix(f.Name, ".bz2"), bzip2.NewReader(bytes.NewReader(f.Data)), 0, depth)
 	case bytes.HasPrefix(f.Data, []byte(zipMagic)):
 		return u.openZip(ctx, f, depth)
-	case len(f.Data) > 512 && string(f.Data[257:262]) == "ustar":
+	case isTar(f.Data):
 		return u.openTar(ctx, f, depth)
 	}
 	u.keep(f)
 	return nil
 }
 
-// keep adds a file, unless it is a copy of one that is there already, as next to its own download.
+// keep adds a file, unless it is a copy of one that is there already, as next to its own download. Equal
+// pictures are two rows.
 func (u *unpacker) keep(f File) {
-	if !slices.ContainsFunc(u.leaves, func(leaf File) bool { return bytes.Equal(leaf.Data, f.Data) }) {
+	const mostCompared = 1000
+	isCopy := func(leaf File) bool { return bytes.Equal(leaf.Data, f.Data) }
+	if isPicture(f) || !slices.ContainsFunc(u.leaves[:min(len(u.leaves), mostCompared)], isCopy) {
 		u.leaves = append(u.leaves, f)
 	}
 }
@@ -116,6 +143,8 @@ func (u *unpacker) openZip(ctx context.Context, f File, depth int) error {
 		case "xl/workbook.xml":
 			u.keep(f)
 			return nil
+		case "archive/data.pkl":
+			return errors.New("this is a PyTorch file; load it with torch.load, " + fromNumPy)
 		case "content.xml", "word/document.xml", "Index/Document.iwa", "xl/workbook.bin":
 			return errors.New("this is an office document that Kernelscope does not read; save the table as xlsx or CSV")
 		}

@@ -122,24 +122,9 @@ func (s *Screen) onDrop(event js.Value) {
 		return
 	}
 	panel := index(event, "panel")
-	s.page.Post(func() { s.page.Import(panel, name, func() (app.Dataset, error) { return s.add(filesIn(entry)) }) })
-}
-
-// filesIn lists the files directly in a dropped folder.
-func filesIn(folder js.Value) (files []js.Value) {
-	ask := func(target js.Value, method string) js.Value {
-		value, _ := bridge.Await(bridge.Global.Get("Promise").New(target.Get(method).Call("bind", target))) // undefined if it fails
-		return value
-	}
-	entries := ask(folder.Call("createReader"), "readEntries")
-	for i := 0; entries.Truthy() && i < entries.Length(); i++ {
-		if entry := entries.Index(i); entry.Get("isFile").Bool() {
-			if file := ask(entry, "file"); file.Truthy() {
-				files = append(files, file)
-			}
-		}
-	}
-	return files
+	s.page.Post(func() {
+		s.page.Import(panel, name, func() (app.Dataset, error) { return s.add(filesIn(entry, entry)) })
+	})
 }
 
 func (s *Screen) importFiles(event js.Value, name string, picked js.Value) {

@@ -13,6 +13,7 @@ import (
 	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
 	"kernelscope/core/table"
+	"kernelscope/core/table/sheet"
 	"kernelscope/core/work"
 	"kernelscope/wasm/bridge"
 )
@@ -52,6 +53,9 @@ func RunCoordinator(start js.Value) {
 	c.session = study.Session{Catalogue: catalogue.All, Pool: shards, Library: c, Workbook: c.workbook}
 	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": func(ctx context.Context, files js.Value) (js.Value, error) {
 		read, err := readFiles(ctx, files)
+		if err == nil {
+			err = table.Check(ctx, read)
+		}
 		return js.ValueOf(table.Checksum(read)), err
 	}})
 }
@@ -137,10 +141,10 @@ func readFiles(ctx context.Context, files js.Value) (read []table.File, err erro
 	return read, nil
 }
 
-func (c *coordinator) workbook(ctx context.Context, data []byte, sheet string) (converted []byte, sheets []string, err error) {
-	reply, err := c.page.call(ctx, "workbook", js.ValueOf(bridge.Object{"data": bridge.ToBytes(data), "sheet": sheet}))
+func (c *coordinator) workbook(ctx context.Context, data []byte, name string) (sheet.Sheet, error) {
+	reply, err := c.page.call(ctx, "workbook", js.ValueOf(bridge.Object{"data": bridge.ToBytes(data), "sheet": name}))
 	if err != nil {
-		return nil, nil, err
+		return sheet.Sheet{}, err
 	}
-	return bridge.FromBytes(reply.Get("text"), nil), bridge.Texts(reply.Get("sheets")), nil
+	return decode[sheet.Sheet](reply)
 }

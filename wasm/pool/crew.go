@@ -192,11 +192,11 @@ func (c *Crew) convertWorkbook(ctx context.Context, body js.Value) (js.Value, er
 		return js.Undefined(), context.Cause(ctx)
 	case reply := <-replies:
 		switch {
-		case !reply.Truthy() || !reply.Get("text").Truthy():
+		case !reply.Truthy() || !reply.Get("sheet").Truthy():
 			return js.Undefined(), errors.New("the workbook is too large or too damaged to open; save it as CSV")
 		case reply.Get("failure").Truthy():
 			return js.Undefined(), errors.New(reply.Get("failure").String())
 		}
-		return reply, nil
+		return reply.Get("sheet"), nil
 	}
 }

@@ -3,6 +3,8 @@
 package store
 
 import (
+	"archive/tar"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -58,7 +60,7 @@ func record(d app.Dataset) js.Value {
 		choices[name] = value
 	}
 	return js.ValueOf(bridge.Object{
-		"id": d.ID, "name": d.Name, "files": bridge.ToTexts(d.Files), "bytes": d.Bytes, "added": d.Added, "choices": choices, "columns": bridge.ToTexts(d.Columns),
+		"id": d.ID, "name": d.Name, "files": bridge.ToTexts(d.Files), "bytes": d.Bytes, "added": d.Added, "choices": choices,
 	})
 }
 
@@ -68,7 +70,7 @@ func parseRecord(v js.Value) (d app.Dataset, found bool) {
 	}
 	return app.Dataset{
 		ID: bridge.Text(v.Get("id")), Name: bridge.Text(v.Get("name")), Files: bridge.Texts(v.Get("files")), Bytes: v.Get("bytes").Int(), Added: int64(v.Get("added").Float()),
-		Choices: bridge.TextMap(v.Get("choices")), Columns: bridge.Texts(v.Get("columns")),
+		Choices: bridge.TextMap(v.Get("choices")),
 	}, true
 }
 
@@ -109,11 +111,13 @@ func (s *Shelf) AddText(name, content string) (app.Dataset, error) {
 	return s.Add([]js.Value{bridge.Global.Get("File").New(bridge.List{content}, name)})
 }
 
+const mostNamed = 8
+
 // Add stores files as one dataset. The page's thread never reads them: a worker takes their checksum.
 func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 	d, files := app.Dataset{Added: time.Now().UnixMilli()}, bridge.Global.Get("Array").New()
 	for _, file := range picked {
-		if name := file.Get("name").String(); len(picked) == 1 || !table.IsCompanion(name) {
+		if name := cmp.Or(bridge.Text(file.Get(dom.PathInFolder)), file.Get("name").String()); len(picked) == 1 || !table.IsCompanion(name) {
 			d.Files, d.Bytes = append(d.Files, name), d.Bytes+file.Get("size").Int()
 			files.Call("push", bridge.Object{"name": name, "blob": bridge.NewBlob(file, "")})
 		}
@@ -121,13 +125,16 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 	if d.Files == nil {
 		return d, errors.New("there is no data file among these")
 	}
+	if len(d.Files) > mostNamed { // a link names them as the command would take them: by their folder
+		d.Files = []string{cmp.Or(bridge.Text(picked[0].Get(dom.FolderName)), fmt.Sprintf("%d files", len(d.Files)))}
+	}
 	d.Name = strings.Join(d.Files, " + ")
 	if err := table.CheckFileSize(d.Name, d.Bytes); err != nil {
 		return d, err
 	}
 	id, err := s.Checksum(files)
 	if err != nil {
-		return d, fmt.Errorf("%s could not be read: %w", d.Name, err)
+		return d, fmt.Errorf("nothing was stored: %w", err)
 	}
 	d.ID = id
 	if err = s.put(&d, files); errors.Is(err, idb.NewDOMException("UnknownError")) { // WebKit's private windows store no blobs
@@ -236,8 +243,32 @@ func (s *Shelf) Export(id string) error {
 	if err != nil {
 		return err
 	}
+	if files.Length() > mostNamed { // a browser drops downloads that come in a flood
+		return exportArchive(bridge.Items(files))
+	}
 	for _, file := range bridge.Items(files) {
 		dom.Download(file.Get("name").String(), file.Get("blob"))
 	}
+	return nil
+}
+
+// exportArchive saves many files as one tar.
+func exportArchive(files []js.Value) error {
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	for _, file := range files {
+		content := bridge.FromBytes(bridge.Global.Get("Uint8Array").New(readWhole(file.Get("blob"))), nil)
+		err := archive.WriteHeader(&tar.Header{Name: file.Get("name").String(), Mode: 0o644, Size: int64(len(content))})
+		if err == nil {
+			_, err = archive.Write(content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	dom.Exports{}.Save("dataset.tar", "application/x-tar", packed.Bytes())
 	return nil
 }

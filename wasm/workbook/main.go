@@ -1,10 +1,12 @@
 //go:build js && wasm
 
-// The second wasm module: it converts one workbook to text in a worker, which is then thrown away.
+// The second wasm module: it reads one sheet of a workbook in a worker, which is then thrown away.
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"syscall/js"
 
 	"kernelscope/core/table/workbook"
@@ -14,14 +16,14 @@ func main() {
 	start := js.Global().Get("kernelscopeStart")
 	data := make([]byte, start.Get("data").Length())
 	js.CopyBytesToGo(data, start.Get("data"))
-	text, sheets, err := workbook.ToText(context.Background(), data, start.Get("sheet").String())
-	reply := js.Global().Get("Object").New()
-	reply.Set("text", js.Global().Get("Uint8Array").New(len(text)))
-	js.CopyBytesToJS(reply.Get("text"), text)
-	reply.Set("sheets", js.Global().Get("Array").New())
-	for _, sheet := range sheets {
-		reply.Get("sheets").Call("push", sheet)
+	var encoded bytes.Buffer
+	sheet, err := workbook.Read(context.Background(), data, start.Get("sheet").String())
+	if err == nil {
+		err = gob.NewEncoder(&encoded).Encode(sheet)
 	}
+	reply := js.Global().Get("Object").New()
+	reply.Set("sheet", js.Global().Get("Uint8Array").New(encoded.Len()))
+	js.CopyBytesToJS(reply.Get("sheet"), encoded.Bytes())
 	if err != nil {
 		reply.Set("failure", err.Error())
 	}

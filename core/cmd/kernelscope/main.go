@@ -153,7 +153,7 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
 	request, err := o.withLook(cmd, request)
-	if err != nil {
+	if err = cmp.Or(err, o.checkOutput(request)); err != nil {
 		return err
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))

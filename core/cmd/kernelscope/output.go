@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -14,15 +15,16 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
+	"kernelscope/core/table"
 )
 
 func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err error) {
-	switch table := result.Table(o.csv); {
+	switch wanted := result.Table(o.csv); {
 	case o.json:
 		_, err = stdout.Write(result.JSON())
 	case o.csv == "":
 		_, err = io.WriteString(stdout, result.Text())
-	case table.Name == "":
+	case wanted.Name == "":
 		var names []string
 		for _, t := range result.Tables {
 			names = append(names, t.Name)
@@ -30,9 +32,30 @@ func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err er
 		return fmt.Errorf("there is no table named %s; this result has: %s", o.csv, strings.Join(names, ", "))
 	default:
 		_, _ = io.WriteString(stderr, result.NoteLines()) // there is nowhere to report its failure
-		err = table.WriteCSV(stdout)
+		err = wanted.WriteCSV(stdout)
 	}
 	return err
+}
+
+// checkOutput refuses to write the figure over a file that the request reads.
+func (o *options) checkOutput(request param.Request) error {
+	output, _ := os.Stat(o.svg)   // nil for a file that is not there, which is the same as none
+	series, _ := request.Series() // the run reports a set that is at fault
+	settings := request.Settings()
+	for _, s := range series {
+		settings = append(settings, s.Overrides...)
+	}
+	for _, s := range settings {
+		if p := request.Params.Find(s.Name); p == nil || p.Kind != param.Data {
+			continue
+		}
+		for _, path := range append(strings.Split(s.Value, ","), s.Value, filepath.Join(s.Value, filepath.Base(o.svg))) {
+			if input, _ := os.Stat(path); os.SameFile(input, output) && !table.IsCompanion(o.svg) {
+				return fmt.Errorf("svg would overwrite %s, which is read as %s; name another file", o.svg, s.Name)
+			}
+		}
+	}
+	return nil
 }
 
 func (o *options) writeFigure(stderr io.Writer, request param.Request, result *report.Result) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
@@ -21,6 +22,7 @@ const (
 
 	usualGeneratedRows = 500
 	mostSVMRows        = 30000
+	mostScores         = 15_000_000 // of a second file: one for each row and class
 )
 
 var (
@@ -36,10 +38,8 @@ var (
 		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}},
 		Help: "A second file to predict for. Its columns are matched by name.",
 	}).Needing(input.Data)
-	predictChecksum = input.Checksum.Needing(predict).With(func(s *param.Spec) {
-		s.Name, s.Identifies, s.Applies = "predict-checksum", predict.Name, []param.Condition{predict.IsNot("")}
-	})
-	task = param.NewChoice(param.Spec{
+	second = input.SecondFile(predict)
+	task   = param.NewChoice(param.Spec{
 		Name: "task", Label: "Task", Group: input.TargetGroup, Default: autoTask, Follows: param.NamesOf(input.Target, input.Data, input.Learner),
 		Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are fitted one against the rest.",
 		Choices: []param.Option{{Value: autoTask, Label: "Automatic"}, {Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
@@ -51,7 +51,7 @@ var Fit = &study.Study{
 	Name: "fit", Title: "Fit", Run: runFit,
 	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
 	Params: param.Join(
-		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, predict, predictChecksum,
+		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, second.Params(),
 		input.Learner, kernels.SuitedParams(tunedFrom).Replace(length),
 		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
 		input.Target, input.Noise, task),
@@ -114,11 +114,12 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 	}
 	var other *table.Table
 	if predict.HasValue(r) {
-		second, err := input.File{Name: predict, Checksum: predictChecksum}.Load(ctx, r, table.Options{})
+		queries, err := second.LoadLike(ctx, r, t)
 		if err != nil {
 			return p, err
 		}
-		t, other = table.Align(t, second.Table)
+		t, other = table.Align(t, queries.Table)
+		r.Caveats(list.Map(other.Notes, func(note string) string { return other.Name + ": " + note })...)
 	}
 	if p.Selection, err = dataset.Select(t, input.Choice(r, target)); err != nil {
 		return p, err
@@ -139,6 +140,9 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 	p.Order, p.Preparation = input.Order(r), input.Preparation(r, p.Selection)
 	p.Rows = p.Order.Of(p.Selection.Rows, "shuffle", 0)[:n]
 	p.Classes, err = classesOf(r, p)
+	if p.Query != nil && len(p.Query.Rows)*len(p.Classes) > mostScores {
+		return p, predict.Blame("%s and %d classes are past the limit of %s scores; split the file", report.Rows.Count(len(p.Query.Rows)), len(p.Classes), report.Whole(mostScores))
+	}
 	return p, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study/input"
+	"kernelscope/core/table"
 )
 
 const (
@@ -66,9 +67,33 @@ func (f fitReport) result() *report.Result {
 	}
 	f.addHeldOut(r)
 	if f.Query != nil {
-		r.Tables = append(r.Tables, f.predictions("predictions", f.Queried, f.Query.Rows, list.Count(f.Query.Table.Rows)))
+		f.addPredictions(r)
 	}
 	return r
+}
+
+// Predictions is the table of what a fit says for a second file.
+const Predictions = "predictions"
+
+// addPredictions gives a row for each of the second file's, beside its own columns unless those are very many.
+func (f fitReport) addPredictions(r *report.Result) {
+	const mostColumns = 200
+	file := f.Query.Table
+	rows := list.Count(file.Rows)
+	t := f.predictions(Predictions, f.Queried, f.Query.Rows, rows)
+	for _, c := range file.Columns[:min(len(file.Columns)-file.Image.Pixels(), mostColumns)] {
+		name := c.Name
+		for slices.ContainsFunc(t.Columns, func(earlier report.Column) bool { return earlier.Name == name }) {
+			name = "file_" + name
+		}
+		if c.Kind() == table.Numbers {
+			t.Columns = append(t.Columns, report.Numbers(name, list.Map(rows, c.At)))
+		} else {
+			t.Columns = append(t.Columns, report.Texts(name, list.Map(rows, c.Text)))
+		}
+	}
+	r.Tables = append(r.Tables, t)
+	r.Add("The table %s has its prediction for %s of %s.", Predictions, report.Rows.Count(len(f.Query.Rows)), file.Name)
 }
 
 func (f fitReport) setValues(r *report.Result) {

@@ -3,6 +3,8 @@ package fitting
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,15 +45,29 @@ func runInspect(ctx context.Context, r *study.Run) (*report.Result, error) {
 	}
 	result := describeTable(t.Table)
 	if !Preview.Of(r) {
-		return result, nil
+		return result, checkDecimals(r, t.Table)
 	}
 	addFirstRows(result, t.Table)
 	r.Publish(func() *report.Result { return result })
 	whole := *result
-	if err := addComponents(ctx, r, &whole, t.Table); err != nil {
+	whole.Notes, whole.Tables = slices.Clone(whole.Notes), slices.Clone(whole.Tables)
+	err = addComponents(ctx, r, &whole, t.Table)
+	if choice, is := errors.AsType[*dataset.ChoiceError](err); err != nil && (!is || choice.Fixes == nil) { // a doubt has its note
 		whole.Notef("No preview of the features: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
 	return &whole, ctx.Err()
+}
+
+// checkDecimals fails where a column's numbers have two readings, since it then has no sum to give.
+func checkDecimals(v param.Reader, t *table.Table) error {
+	ignored := list.Map(input.Choice(v, "").Ignore, t.Find)
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		if c.Problem != nil && len(c.Problem.Fixes) > 0 && c.Problem.Fixes[0].Option == table.DecimalOption && !slices.Contains(ignored, c) {
+			return &dataset.ChoiceError{Field: input.Data.Name, Message: t.Name + ": " + c.Problem.Error(), Fixes: c.Problem.Fixes}
+		}
+	}
+	return nil
 }
 
 var (
@@ -61,16 +77,9 @@ var (
 	meanTerm    = report.Term{Label: "Mean", Help: "Of the values that are there."}
 )
 
-func kindOf(c table.Column) string {
-	if c.Levels != nil {
-		return "text"
-	}
-	return "number"
-}
-
 func describeTable(t *table.Table) *report.Result {
 	missing, sums := t.Totals()
-	names, kinds := list.Map(t.Columns, func(c table.Column) string { return c.Name }), list.Map(t.Columns, kindOf)
+	names, kinds := list.Map(t.Columns, func(c table.Column) string { return c.Name }), list.Map(t.Columns, func(c table.Column) string { return c.Kind() })
 	r := &report.Result{Tables: []report.Table{
 		report.NewTable("columns", report.Texts("name", names), report.Numbers("missing", missing), report.Numbers("sum", sums), report.Texts("kind", kinds)),
 	}}
@@ -82,22 +91,30 @@ func describeTable(t *table.Table) *report.Result {
 		r.Add("Each row holds a picture of %d × %d pixels.", t.Image.Width, t.Image.Height)
 	}
 	for j, c := range t.Columns[:min(len(t.Columns)-t.Image.Pixels(), summarisedColumns)] {
-		holds := "numbers"
-		if c.Levels != nil {
+		mean := sums[j] / (float64(t.Rows) - missing[j])
+		holds, meanCell := "numbers", meanTerm.Claim(report.Exact(mean))
+		switch c.Kind() {
+		case table.Texts:
 			holds = "text, " + report.Unit{One: "value", Many: "values"}.Count(len(c.Levels))
+		case table.Dates:
+			holds, meanCell = "dates", meanTerm.Text(c.Format(math.Round(mean)))
 		}
-		mean := report.Exact(sums[j] / (float64(t.Rows) - missing[j]))
-		r.Summary.Add(chart.Ink, columnTerm.Text(c.Name), holdsTerm.Text(holds), missingTerm.Claim(report.Exact(missing[j])), meanTerm.Claim(mean))
+		r.Summary.Add(chart.Ink, columnTerm.Text(c.Name), holdsTerm.Text(holds), missingTerm.Claim(report.Exact(missing[j])), meanCell)
 	}
 	r.Note(t.Notes...)
 	for _, c := range t.Columns {
-		if c.Problem != "" {
+		if c.Problem != nil && len(r.Notes) < summarisedColumns {
 			r.Notef("Cannot be used as it is: %s.", c.Problem)
+			r.Fixes = append(r.Fixes, study.Fixes(c.Problem.Fixes)...)
 		}
 	}
-	if slices.Contains(kinds, "text") {
+	if slices.Contains(kinds, table.Texts) {
 		r.Note("A text column has no sum.")
 	}
+	if slices.Contains(kinds, table.Dates) {
+		r.Note("A date counts as the days since 1970.")
+	}
+	r.Source = report.Source{Lines: t.Layout.Head, HeaderLine: t.Layout.HeaderLine, FirstLine: t.Layout.FirstLine, Sheets: t.Layout.Parts}
 	return r
 }
 

@@ -42,7 +42,7 @@ var (
 	})
 	IsGenerated = Data.Is(optionValues(generatedData)...)
 	IsTable     = IsGenerated.Or(Data.Is(NoData, "")).Not("data is a table or images")
-	isFile      = IsGenerated.Or(Data.Is(NoData, "", TwoGarments, TenGarments)).Not("data is a file of your own")
+	IsFile      = IsGenerated.Or(Data.Is(NoData, "", TwoGarments, TenGarments)).Not("data is a file of your own")
 
 	// GeneratedDim is Dim for a study that also takes tables.
 	GeneratedDim = Dim.When(IsGenerated).With(func(s *param.Spec) {
@@ -61,25 +61,23 @@ func ofTable(name, label, help string) param.Spec {
 // ofFile declares a parameter that belongs to one file. If it has choices, the file's content settles it by default.
 func ofFile(name, label, help string, choices ...string) param.Spec {
 	s := ofTable(name, label, help)
-	s.Applies, s.Needs = []param.Condition{isFile}, param.NamesOf(Data)
+	s.Applies, s.Needs = []param.Condition{IsFile}, param.NamesOf(Data)
 	for _, choice := range choices {
 		s.Choices, s.Auto = append(s.Choices, param.Option{Value: choice, Label: choice}), "from the content"
 	}
 	return s
 }
 
+func namingColumns(s *param.Spec) { s.NamesColumns = true }
+
 // How a file is read, which part of a table is used, and how that becomes points.
 var (
 	Checksum = param.NewText(ofFile("checksum", "", "Identifies your file by content, so that a link finds it under any name and never runs on another.")).
 			With(func(s *param.Spec) { s.Identifies = Data.Name })
-	separator = param.NewChoice(ofFile("separator", "Separator", "What separates the columns of a text file.", "comma", "semicolon", "tab", "space", "bar"))
-	decimal   = param.NewChoice(ofFile("decimal", "Decimal mark", "The decimal mark of a text file.", "point", "comma"))
-	header    = param.NewChoice(ofFile("header", "Header row", "Whether the first row names the columns.", "yes", "no"))
-	part      = param.NewText(ofFile("part", "Sheet or part", "The sheet of a workbook, or a word in the names of the files or arrays to read, such as test."))
 
 	Classes = param.NewNames(ofTable("classes", "Classes", "Keep only the rows of these classes.")).Needing(Data)
-	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features."))
-	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out."))
+	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features.")).With(namingColumns)
+	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out.")).With(namingColumns)
 
 	Raw = param.NewFlag(ofTable("raw", "As it stands", "Use every column as it is: no identifier is dropped, and nothing is standardised or tuned."))
 	pca = param.NewInteger(param.Spec{
@@ -91,7 +89,7 @@ var (
 	noCenter  = param.NewFlag(ofTable("no-center", "Do not centre", "Do not subtract the mean before scaling or PCA."))
 	NoShuffle = param.NewFlag(ofTable("no-shuffle", "Keep row order", "Take the rows in the file's order."))
 
-	ReadParams   = param.Join(Checksum, separator, decimal, header, part)
+	ReadParams   = param.Join(Checksum, MainFile.Reading.Params())
 	SelectParams = param.Join(Classes, columns, ignore)
 	TableParams  = param.Join(SelectParams, Raw, pca, whiten, noCenter, NoShuffle, ReadParams)
 	// UnitTableParams are those of the studies that scale rows onto the sphere.

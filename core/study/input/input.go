@@ -16,6 +16,7 @@ import (
 // The groups of the form.
 const (
 	DataGroup     = "Data"
+	FileGroup     = "File"
 	KernelGroup   = "Kernel"
 	TargetGroup   = "Target"
 	SymmetryGroup = "Symmetry"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/formula"
@@ -17,11 +18,14 @@ import (
 	"kernelscope/core/table"
 )
 
-// A File is a parameter that names a dataset, with the one that holds its checksum.
-type File struct{ Name, Checksum param.Handle[string] }
+// A File is a parameter that names a dataset, with those that hold its checksum and say how it is read.
+type File struct {
+	Name, Checksum param.Handle[string]
+	Reading        Reading
+}
 
 // MainFile is the data that a study trains on.
-var MainFile = File{Data, Checksum}
+var MainFile = File{Data, Checksum, newReading("", func(s param.Spec) param.Spec { return s })}
 
 // Find locates the dataset, and records its checksum.
 func (f File) Find(ctx context.Context, r *study.Run) (study.Source, error) {
@@ -54,7 +58,11 @@ func (f File) Blame(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return f.Name.Blame("%s", err)
+	bad := &param.Error{Param: f.Name.Name, Message: err.Error()}
+	if d, isDoubt := errors.AsType[*table.Doubt](err); isDoubt {
+		bad.Fixes, bad.Lines = study.Fixes(d.Fixes), d.Head
+	}
+	return bad
 }
 
 // A Table is a dataset that has been read.
@@ -69,32 +77,51 @@ type tableKey struct {
 	options               table.Options
 }
 
-var marks = map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "bar": '|', "point": '.'}
-
 // Load reads the main file as its parameters say.
 func Load(ctx context.Context, r *study.Run) (Table, error) {
-	return MainFile.Load(ctx, r, table.Options{Separator: marks[separator.Of(r)], Decimal: marks[decimal.Of(r)], Header: header.Of(r), Part: part.Of(r)})
+	t, err := MainFile.load(ctx, r, MainFile.Reading.options(r))
+	if err == nil {
+		MainFile.Reading.resolve(r, t.Layout)
+	}
+	return t, err
 }
 
-// Load reads the file.
-func (f File) Load(ctx context.Context, r *study.Run, options table.Options) (Table, error) {
+// LoadLike reads a second file with the layout of the first.
+func (f File) LoadLike(ctx context.Context, r *study.Run, first *table.Table) (Table, error) {
+	options, main := f.Reading.options(r), MainFile.Reading.options(r)
+	options.Like, options.Encoding, options.Categories = &first.Layout, cmp.Or(options.Encoding, main.Encoding), main.Categories
+	options.Missing = slices.Concat(options.Missing, main.Missing)
+	if options.Part == "" && main.Part != "" { // the first file's sheet, if this one has it too
+		options.Part, options.PartIsOptional = main.Part, true
+	}
+	return f.load(ctx, r, options)
+}
+
+func (f File) load(ctx context.Context, r *study.Run, options table.Options) (Table, error) {
 	source, err := f.Find(ctx, r)
 	if err != nil {
 		return Table{}, err
 	}
-	return study.Cached(r, 3, tableKey{f.Name.Of(r), source.Checksum, source.Title, options}, func(key tableKey) (Table, error) {
+	t, err := study.Cached(r, 3, tableKey{f.Name.Of(r), source.Checksum, source.Title, options}, func(key tableKey) (Table, error) {
 		r.Stage("Reading " + key.title)
 		files, err := source.Files(ctx)
 		if err != nil {
-			return Table{}, f.Blame(ctx, err)
+			return Table{}, err
 		}
 		t, err := table.Read(ctx, files, key.options, r.Session.Workbook)
 		if err != nil {
-			return Table{}, f.Blame(ctx, err)
+			return Table{}, err
 		}
 		t.Name = key.title
 		return Table{t, key}, nil
 	})
+	if err != nil {
+		return t, f.Blame(ctx, err)
+	}
+	for _, d := range t.Doubts {
+		r.Doubt(t.Name, d)
+	}
+	return t, nil
 }
 
 // The parameters of a study that predicts a column.

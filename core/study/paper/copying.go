@@ -54,8 +54,9 @@ var (
 		s.Label, s.Help = "Text", "The training sequences: uniform tokens, a short bundled English sample, or your own text file."
 		s.Choices, s.Unlisted = []param.Option{{Value: uniformText, Label: "Uniform tokens"}, {Value: englishText, Label: "English sample"}}, nil
 	})
-	textChecksum = input.Checksum.With(func(s *param.Spec) { s.Applies = []param.Condition{text.IsNot(uniformText, englishText)} })
-	token        = param.NewChoice(param.Spec{
+	ofOwnText      = func(s *param.Spec) { s.Applies = []param.Condition{text.IsNot(uniformText, englishText)} }
+	textFileParams = param.Join(input.Checksum.With(ofOwnText), input.MainFile.Reading.Encoding.With(ofOwnText))
+	token          = param.NewChoice(param.Spec{
 		Name: "tokens", Label: "A token is", Group: input.DataGroup, Default: byLetter,
 		Help:    "How a text is cut up. The most frequent tokens get a symbol each, and all others share the last one.",
 		Choices: []param.Option{{Value: byLetter, Label: "A letter"}, {Value: byWord, Label: "A word"}},
@@ -68,7 +69,7 @@ var Copying = &study.Study{
 	About: "Copying the previous token, the first half of an induction head (section 4.3): samples grow as context × vocabulary.",
 	Params: param.Join(
 		input.Context, input.Vocabulary, copyingKernels.Params(), trace, input.Ridge, input.Level,
-		param.Join(text, textChecksum, token, exampleParams(usualExampleSamples, mostExampleSamples)).When(hasKernel)),
+		param.Join(text, textFileParams, token, exampleParams(usualExampleSamples, mostExampleSamples)).When(hasKernel)),
 	Presets: []study.Preset{
 		{Title: "Uniform tokens"},
 		{Title: "English letters", Query: "data=english"},
@@ -146,7 +147,7 @@ func drawSequences(ctx context.Context, r *study.Run, measure symmetry.Tokens, n
 	if err != nil {
 		return nil, "", input.MainFile.Blame(ctx, err)
 	}
-	content, err := table.ReadText(ctx, files[0])
+	content, err := table.ReadText(ctx, files[0], input.MainFile.Reading.Encoding.Of(r))
 	if err != nil {
 		return nil, "", input.MainFile.Blame(ctx, err)
 	}

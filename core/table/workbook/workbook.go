@@ -1,24 +1,30 @@
-// Package workbook converts xlsx sheets to text. It stands apart from package table because its library would
-// double the page's first download.
+// Package workbook reads xlsx sheets. It stands apart from package table because its library would double the page's
+// first download.
 package workbook
 
 import (
 	"bytes"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"kernelscope/core/table/sheet"
 )
 
-// maxUnpacked is lower than for other archives: parsing XML takes several times its size.
-const maxUnpacked = 400 << 20
+// These are lower than for other files: parsing XML takes many times its size.
+const (
+	maxUnpacked = 400 << 20
+	maxCells    = 10_000_000
+)
 
-// ToText is a table.WorkbookFunc. Numbers are written as stored, not as the cell's format rounds them.
-func ToText(ctx context.Context, data []byte, sheet string) (text []byte, sheets []string, err error) {
+var errTooLarge = fmt.Errorf("it spans more than the limit of %d cells; save it as CSV", maxCells)
+
+// Read is a table.WorkbookFunc. Numbers are as stored, not as the cell's format rounds them.
+func Read(ctx context.Context, data []byte, name string) (s sheet.Sheet, err error) {
 	defer func() { // the library indexes by what the file says
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("the workbook is damaged: %v", failure)
@@ -26,46 +32,50 @@ func ToText(ctx context.Context, data []byte, sheet string) (text []byte, sheets
 	}()
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot open the workbook: %w", err)
+		return s, fmt.Errorf("cannot open the workbook: %w", err)
 	}
 	defer func() { err = errors.Join(err, book.Close()) }()
-	sheets = book.GetSheetList()
+	s.Names = book.GetSheetList()
 	var best [][]string
-	chosen := -1
-	for i, name := range sheets {
-		if visible, _ := book.GetSheetVisible(name); sheet == "" && !visible || sheet != "" && !strings.EqualFold(name, sheet) {
+	for _, own := range s.Names {
+		if visible, _ := book.GetSheetVisible(own); name == "" && !visible || name != "" && !strings.EqualFold(own, name) {
 			continue
 		}
-		rows, err := book.GetRows(name, excelize.Options{RawCellValue: true})
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return nil, nil, fmt.Errorf("sheet %s: %w", name, err)
+		rows, err := storedValues(ctx, book, own)
+		if err != nil {
+			return s, fmt.Errorf("sheet %s: %w", own, err)
 		}
-		if chosen < 0 || width(rows) > width(best) {
-			best, chosen = rows, i
+		if s.Name == "" || width(rows) > width(best) {
+			best, s.Name = rows, own
 		}
 		if width(best) > 1 && len(best) > 1 { // a cover sheet has a single column of text
 			break
 		}
 	}
-	if chosen < 0 {
-		return nil, nil, fmt.Errorf("there is no sheet named %s; there are %s", sheet, strings.Join(sheets, ", "))
+	if s.Name == "" {
+		return s, nil
 	}
-	var out bytes.Buffer
-	writer, padded := csv.NewWriter(&out), make([]string, width(best))
-	for _, row := range best {
-		clear(padded)
-		copy(padded, row)
-		if len(row) == 0 {
-			err = writer.Write(nil)
-		} else {
-			err = writer.Write(padded)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
+	if s.Rows, err = typed(ctx, book, s.Name, best); err != nil {
+		return s, fmt.Errorf("sheet %s: %w", s.Name, err)
 	}
-	writer.Flush()
-	return out.Bytes(), slices.Concat(sheets[chosen:chosen+1], sheets[:chosen], sheets[chosen+1:]), writer.Error()
+	return s, nil
+}
+
+func storedValues(ctx context.Context, book *excelize.File, name string) (values [][]string, err error) {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	for cells := 0; err == nil && rows.Next(); {
+		var row []string
+		row, err = rows.Columns(excelize.Options{RawCellValue: true})
+		values = append(values, row)
+		if cells += len(row); cells > maxCells {
+			err = errTooLarge
+		}
+		err = errors.Join(err, ctx.Err())
+	}
+	return values, errors.Join(err, rows.Close())
 }
 
 func width(rows [][]string) (widest int) {
@@ -73,4 +83,29 @@ func width(rows [][]string) (widest int) {
 		widest = max(widest, len(row))
 	}
 	return widest
+}
+
+// fillMerged gives the value of cells that are merged downwards to each of their rows. Across, it stays in the first.
+func fillMerged(book *excelize.File, name string, rows [][]sheet.Cell) error {
+	merges, err := book.GetMergeCells(name, true)
+	if err != nil {
+		return err
+	}
+	added := 0
+	for _, merge := range merges {
+		col, top, errStart := excelize.CellNameToCoordinates(merge.GetStartAxis())
+		_, bottom, errEnd := excelize.CellNameToCoordinates(merge.GetEndAxis())
+		if errStart != nil || errEnd != nil || top > len(rows) || col > len(rows[top-1]) {
+			continue
+		}
+		for row := top; row < min(bottom, len(rows)); row++ {
+			lacking := max(0, col-len(rows[row]))
+			if added += lacking; added > maxCells {
+				return errTooLarge
+			}
+			rows[row] = slices.Concat(rows[row], make([]sheet.Cell, lacking))
+			rows[row][col-1] = rows[top-1][col-1]
+		}
+	}
+	return nil
 }
