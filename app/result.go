@@ -67,7 +67,7 @@ func (p *Page) status(panel *panel) g.Node {
 			return filePicker(other.Param, "It also needs "+other.Name+": drop or pick that")
 		}))
 	case errors.As(panel.err, &bad) && (bad.Fixes != nil || bad.Lines != nil):
-		return alert(bad.Message, fixButtons(panel), g.If(bad.Param == input.Data.Name, sourceView(report.Source{Lines: bad.Lines})))
+		return alert(bad.Message, doubts(panel), g.If(bad.Param == input.Data.Name, sourceView(report.Source{Lines: bad.Lines})))
 	case errors.As(panel.err, &bad) && panel.request.Given[bad.Param] != "":
 		return alert(bad.Message, button("Reset "+bad.Param, "reset", bad.Param, h.Class("button")))
 	case bad != nil:
@@ -75,7 +75,7 @@ func (p *Page) status(panel *panel) g.Node {
 	case panel.err != nil:
 		return alert(panel.err.Error(), button("Try again", "start", "", h.Class("button")))
 	case panel.finished() && panel.fixes() != nil:
-		return alert("Something in the file is in doubt. The notes below say what.", fixButtons(panel))
+		return h.Div(h.Class("alert"), h.ID("alert"), h.Role("alert"), doubts(panel))
 	case panel.finished():
 	case panel.stopped:
 		return alert(panel.sayStopped(), button("Start again", "start", "", h.Class("button")))

@@ -33,13 +33,17 @@ func (panel *panel) fixes() []param.Fix {
 	return offered
 }
 
-func fixButtons(panel *panel) g.Node {
+// doubts gives each cause, with a button for each way to settle it.
+func doubts(panel *panel) (nodes g.Group) {
+	fixes := panel.fixes()
 	var buttons g.Group
-	for i, fix := range panel.fixes() {
-		label := report.Capital(fix.Effect) + " (" + fix.Param + ": " + fix.Value + ")"
-		buttons = append(buttons, button(label, "fix", strconv.Itoa(i), h.Class("button")))
+	for i, fix := range fixes {
+		buttons = append(buttons, button(report.Capital(fix.Effect), "fix", strconv.Itoa(i), h.Class("button"), h.Title("Sets "+fix.Param+" to "+fix.Value)))
+		if i+1 == len(fixes) || fixes[i+1].Cause != fix.Cause {
+			nodes, buttons = append(nodes, g.If(panel.err == nil, h.P(g.Text(report.Capital(fix.Cause)+"."))), h.P(h.Class("fixes"), buttons)), nil
+		}
 	}
-	return g.If(buttons != nil, h.P(h.Class("fixes"), h.ID("fixes"), buttons))
+	return nodes
 }
 
 func (p *Page) actOnSource(panel *panel, action, argument string) {
@@ -92,6 +96,9 @@ func (p *Page) listColumns(panel *panel) {
 		delete(request.Given, name)
 	}
 	link := request.Link()
+	if panel.study == fitting.Inspect && panel.finished() {
+		panel.columnsOf, panel.columns = link, columnNames(panel.result)
+	}
 	if link == panel.columnsOf {
 		return
 	}
@@ -101,11 +108,19 @@ func (p *Page) listColumns(panel *panel) {
 		return
 	}
 	p.RunForScript(link, func(result *report.Result, err error) {
-		const mostListed = 200
-		if err == nil && link == panel.columnsOf && result.Table("columns").Rows() <= mostListed {
-			panel.columns = result.Table("columns").Column("name").Texts
+		if err == nil && link == panel.columnsOf {
+			panel.columns = columnNames(result)
 		}
 	})
+}
+
+// columnNames returns those that an inspection found, unless they are too many for a list.
+func columnNames(inspection *report.Result) []string {
+	const mostListed = 200
+	if names := inspection.Table("columns").Column("name").Texts; len(names) <= mostListed {
+		return names
+	}
+	return nil
 }
 
 // tickedColumns is the control of a parameter that lists columns.

@@ -80,7 +80,7 @@ func (l *Layout) chooseLabels(height float64) (room float64) {
 	}
 	fits := room < labelShare*l.Width && float64(lines*labelHeight) < height && l.Width > narrowWidth
 	if l.shown.Scatter || len(l.panes) > 1 || !fits {
-		l.labels, l.legend = nil, append(groups, l.kinds()...)
+		l.labels, l.legend = nil, slices.Concat(groups, l.kinds())
 		return 0
 	}
 	l.labels, l.legend = groups, l.kinds()

@@ -120,7 +120,7 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 func (s *Selection) doubted(c *table.Column) error {
 	d := *c.Problem
 	if c != s.Target {
-		d.Fixes = append(slices.Clone(d.Fixes), table.Fix{Option: "ignore", Value: c.Name, Effect: "leave the column out"})
+		d.Fixes = append(slices.Clone(d.Fixes), table.Fix{Option: "ignore", Value: c.Name, Effect: "leave the column out", Cause: d.Cause})
 	}
 	return &ChoiceError{Field: "data", Message: s.Table.Name + ": " + d.Error(), Fixes: d.Fixes}
 }

@@ -64,7 +64,7 @@ type Error struct {
 }
 
 // A Fix is a value of a parameter that the page offers in one click. For a list of names it is one more.
-type Fix struct{ Param, Value, Effect string }
+type Fix struct{ Param, Value, Effect, Cause string }
 
 func (e *Error) Error() string { return e.Message }
 

@@ -92,5 +92,7 @@ func (s *Session) runOne(ctx context.Context, study *Study, values param.Values,
 
 // Fixes turns those of a file into those of a request. The options of reading have the names of their parameters.
 func Fixes(fixes []table.Fix) []param.Fix {
-	return list.Map(fixes, func(f table.Fix) param.Fix { return param.Fix{Param: f.Option, Value: f.Value, Effect: f.Effect} })
+	return list.Map(fixes, func(f table.Fix) param.Fix {
+		return param.Fix{Param: f.Option, Value: f.Value, Effect: f.Effect, Cause: f.Cause}
+	})
 }

@@ -25,8 +25,8 @@ func (w *words) takeAsCategories() {
 	}
 }
 
-// isBareMissing reports whether a text without quotes stands for a missing category. In quotes, or among other codes
-// of two capitals, NA is Namibia or North America.
+// isBareMissing reports whether a text stands for a missing category. In quotes of its own, or among other codes of
+// two capitals, NA is Namibia or North America.
 func (w *words) isBareMissing(text string) bool {
 	return !w.naIsCode && len(text) < 12 && missingText().MatchString(text)
 }

@@ -43,7 +43,7 @@ func (w *words) takeAsDates(file orderEvidence) bool {
 	}
 	_, strangers, _ := w.sort(func(o word) bool { return !math.IsNaN(o.dating.by(order)) })
 	if w.plain > 0 {
-		w.Problem = doubtf("column %s holds both dates and plain numbers; write them alike", w.Name)
+		w.Problem = w.mixesDatesAndNumbers()
 		return false
 	}
 	if strangers != nil {
@@ -61,4 +61,8 @@ func (w *words) takeAsDates(file orderEvidence) bool {
 	}
 	w.IsDate = true
 	return true
+}
+
+func (w *words) mixesDatesAndNumbers() *Doubt {
+	return doubtf("column %s holds both dates and plain numbers; write them alike", w.Name)
 }

@@ -29,7 +29,8 @@ func (w *words) takeAsNumbers(file evidence) bool {
 	}
 	numbers, strangers, strangerCells := w.sort(fits)
 	if w.unit != "" && !isCurrency(w.unit) && w.plain > 0 || w.typedDates > 0 {
-		strangers, strangerCells = append(strangers, w.firstDressed()), strangerCells+w.plain+w.typedDates
+		plain := word{line: w.plainLine} // it stands for them all
+		strangers, strangerCells = append(strangers, plain), strangerCells+w.plain+w.typedDates
 	}
 	if strangers != nil {
 		w.doubtStranger(numbers+w.plain, strangers, strangerCells)
@@ -69,11 +70,6 @@ func (w *words) commonUnit() (unit string) {
 	return unit
 }
 
-// firstDressed stands for the plain cells, where they are the strangers.
-func (w *words) firstDressed() word {
-	return word{text: "a plain value", line: w.plainLine, spelling: spelling{unit: ""}}
-}
-
 // doubtStranger decides about a column with both numbers and other cells. It holds categories only if its numbers
 // look like their codes, or are lost among words.
 func (w *words) doubtStranger(numbers int, strangers []word, strangerCells int) {
@@ -85,14 +81,16 @@ func (w *words) doubtStranger(numbers int, strangers []word, strangerCells int) 
 	isSlip := numbers >= rare*strangerCells || numbers > strangerCells && strangerCells <= 2 && len(w.codes) > 2
 	switch {
 	case !utf8.ValidString(first.text) && strings.ContainsAny(first.text, "0123456789"):
-		options.offer(w.doubt(first, "is not UTF-8"), EncodingOption, Western, "read it as Windows saves Western text")
+		options.offerWestern(w.doubt(first, "is not UTF-8"))
 	case numbers == 0 && w.like == nil:
 	case !isSlip && w.like == nil && (areCodes || areNames):
 		if numbers > strangerCells {
 			w.reader.notef("Column %s is read as categories, since line %d has %.40q among its numbers.", w.Name, first.line, first.text)
 		}
+	case w.others == nil:
+		w.Problem = w.mixesDatesAndNumbers()
 	case first.count == 0:
-		w.offerRemedies(w.doubt(word{text: w.others[0].text, line: w.others[0].line}, "is unlike the plain value in line %d", first.line), w.others[0])
+		w.offerRemedies(w.doubt(w.others[0], "is unlike the plain value in line %d", first.line), w.others[0])
 	default:
 		w.offerRemedies(w.doubt(first, "is not a number like the rest of the column"), first)
 	}

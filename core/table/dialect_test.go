@@ -173,6 +173,7 @@ func TestNoRowOrValueIsGuessedAway(t *testing.T) {
 		"\"a\"\t\"k\"\n\"1\"\t2.5\t\"u\"\n\"2\"\t3\t\"v\"\n": "x1,a,k|1,2.5,u|2,3,v",
 		"tag,n\n#FF0000,1\n# a remark\n#00FF00,2\n":          "tag,n|#FF0000,1|#00FF00,2",
 		"land,n\n\"NA\",1\nNA,2\nPeru,3\n":                   "land,n|NA,1|,2|Peru,3",
+		"\"sex\",\"n\"\n\"NA\",\"1\"\n\"male\",\"2\"\n":      "sex,n|,1|male,2",
 		"land,n\nNA,1\nDE,2\nFR,3\n":                         "land,n|NA,1|DE,2|FR,3",
 		"ok,gene,n\nNo,AaBb,1\nno,AAbb,2\n":                  "ok,gene,n|No,AaBb,1|No,AAbb,2",
 		"stage,n\n1,1\n1B,2\n2B,3\n2,4\n":                    "stage,n|1,1|1B,2|2B,3|2,4",

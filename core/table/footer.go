@@ -83,7 +83,8 @@ func (r *reader) checkTotals() error {
 		if balance < 0 {
 			d := doubtf("line %d, %.60q, is named like a total, but its numbers are not the columns' sums or means", total.line, strings.Join(total.cells, " "))
 			r.options.offer(d, LastLineOption, strconv.Itoa(total.line-1), "leave it out")
-			return r.options.offer(d, LastLineOption, strconv.Itoa(total.line), "keep it as a row")
+			r.options.offer(d, LastLineOption, strconv.Itoa(total.line), "keep it as a row")
+			return d
 		}
 	}
 	return nil

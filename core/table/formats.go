@@ -151,5 +151,6 @@ func (t *Table) noteEncoding(text []byte, options Options) {
 	for utf8.Valid(s.rawLine()) {
 	}
 	d := doubtf("line %d is not UTF-8, so some of its letters cannot be shown", s.ended)
-	t.Doubts = append(t.Doubts, options.offer(d, EncodingOption, Western, "read it as Windows saves Western text"))
+	options.offerWestern(d)
+	t.Doubts = append(t.Doubts, d)
 }

@@ -218,7 +218,8 @@ func (t top) looksLikeNames(first int, options Options) (bool, error) {
 		r := t.records[first]
 		d := doubtf("line %d, %.60q, may be a header or the first row", r.line, strings.Join(r.cells, " "))
 		options.offer(d, HeaderOption, Yes, "name the columns by it")
-		return false, options.offer(d, HeaderOption, No, "keep it as a row")
+		options.offer(d, HeaderOption, No, "keep it as a row")
+		return false, d
 	}
 	return false, nil
 }

@@ -170,7 +170,8 @@ func (f frame) checkCommas(above []sampled, options Options) error {
 	}
 	d := doubtf("line %d: %s is either two columns or one number with a decimal comma", first.line, strconv.Quote(strings.Join(first.cells, ",")))
 	options.offer(d, DecimalOption, "comma", "read one number")
-	return options.offer(d, SeparatorOption, "comma", "read two columns")
+	options.offer(d, SeparatorOption, "comma", "read two columns")
+	return d
 }
 
 // names reports whether most of a record's cells name columns of this layout.

@@ -79,7 +79,7 @@ type Doubt struct {
 }
 
 // A Fix is a value of an option that settles a Doubt.
-type Fix struct{ Option, Value, Effect string }
+type Fix struct{ Option, Value, Effect, Cause string }
 
 func (d *Doubt) Error() string {
 	var ways []string
@@ -94,8 +94,11 @@ func (d *Doubt) Error() string {
 
 func doubtf(format string, args ...any) *Doubt { return &Doubt{Cause: fmt.Sprintf(format, args...)} }
 
-// offer adds a fix.
-func (o Options) offer(d *Doubt, option, value, effect string) *Doubt {
-	d.Fixes = append(d.Fixes, Fix{o.Prefix + option, value, effect})
-	return d
+// offer adds a fix to a doubt.
+func (o Options) offer(d *Doubt, option, value, effect string) {
+	d.Fixes = append(d.Fixes, Fix{o.Prefix + option, value, effect, d.Cause})
+}
+
+func (o Options) offerWestern(d *Doubt) {
+	o.offer(d, EncodingOption, Western, "read it as Windows saves Western text")
 }

@@ -192,6 +192,9 @@ func (s *scanner) isQuoted(j int) bool {
 	return found
 }
 
+// isMarkedAsText reports whether a field is quoted in a record that does not quote everything.
+func (s *scanner) isMarkedAsText(j int) bool { return s.isQuoted(j) && len(s.quotes) < len(s.fields) }
+
 // quoted reads the field whose quote opens at start. It returns nil if the quotes are only part of a plain field.
 func (s *scanner) quoted(start int) (field []byte, end int) {
 	quote := s.text[start : start+1]

@@ -140,7 +140,7 @@ func (w *words) survey(s *scanner) {
 		w.others = append(w.others, word{text: string(cell), line: s.line, typed: typed})
 		w.places[w.others[place].text] = place
 	}
-	o, isQuoted := &w.others[place], s.isQuoted(w.index)
+	o, isQuoted := &w.others[place], s.isMarkedAsText(w.index)
 	o.count, o.isQuoted, o.isBare = o.count+1, o.isQuoted || isQuoted, o.isBare || !isQuoted
 }
 
@@ -188,7 +188,7 @@ func (w *words) holdsMostly(accept func(word) bool, besides int) bool {
 
 func (w *words) decide(marks evidence, orders orderEvidence) {
 	if at := slices.IndexFunc(w.others, func(o word) bool { return o.typed.Kind == sheet.Uncalculated }); at >= 0 {
-		w.doubt(w.others[at], "is a formula whose value was never saved; open the workbook in a spreadsheet program, and save it")
+		w.Problem = w.doubt(w.others[at], "is a formula whose value was never saved; open the workbook in a spreadsheet program, and save it")
 	}
 	switch {
 	case w.Problem != nil || w.asText || w.like != nil && w.like.Levels != nil:
@@ -212,7 +212,7 @@ func (w *words) doubt(o word, format string, args ...any) *Doubt {
 func (w *words) value(s *scanner) float64 {
 	if place, other := w.places[string(s.fields[w.index])]; other && s.typed(w.index).Kind != sheet.Number && s.typed(w.index).Kind != sheet.Date {
 		o := w.others[place]
-		if w.levels != nil && o.isBare && !s.isQuoted(w.index) && w.isBareMissing(o.text) {
+		if w.levels != nil && o.isBare && !s.isMarkedAsText(w.index) && w.isBareMissing(o.text) {
 			return math.NaN()
 		}
 		return o.value

@@ -66,9 +66,9 @@ func TestALinkAndItsFilesGiveTheSendersNumbers(t *testing.T) {
 func TestAClickSettlesHowAFileIsRead(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/datasets"))
 	b.add(shelfDrop, write(t, "old.csv", []byte("Gr\xF6\xDFe;Preis\ncm;Euro\n1;7.131\n2;30.801\n")))
-	b.click("Read it as Windows saves Western text (encoding: windows-1252)")
+	b.click("Read it as Windows saves Western text")
 	b.waitText("Größe")
-	b.click("Read 7131 (decimal: comma)")
+	b.click("Read 7131")
 	b.waitText("18,966")
 	b.text(query(`#source [data-argument="2"]`) + ".click()")
 	b.wait(query("#summary tbody th") + `?.innerText === "cm" && ` + chrome.Finished)

@@ -20,6 +20,10 @@ func TestMain(m *testing.M) {
 
 func TestOutputsAndStatus(t *testing.T) {
 	svg := filepath.Join(t.TempDir(), "figure.svg")
+	input := filepath.Join(t.TempDir(), "w.csv")
+	if err := os.WriteFile(input, []byte("a,b\n1,2\n3,5\n4,4\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		args   string
 		status int
@@ -29,6 +33,8 @@ func TestOutputsAndStatus(t *testing.T) {
 		{"open https://example.org/#/spectrum?kernel=linear&dim=10&max-degree=1 --csv spectrum --svg " + svg, 0, "degree,log10_eigenvalue,log10_multiplicity,log10_irrep_bound\n0,,0,"},
 		{"learnability --samples 5 --json", 0, `"kernel": "ntk", "activation": "relu", "depth": 1`},
 		{"learnability --ridge=-1", 2, "kernelscope: ridge must be"},
+		{"fit --data " + input + " --svg " + input, 2, "would overwrite"},
+		{"bound --svg " + svg + " --x-min 0", 2, "x-min must be above 0"},
 		{"bound --csv nothing", 2, "by_dim"},
 		{"fit --data nowhere.csv", 2, "nowhere.csv"},
 		{"open #/nothing", 2, "no study named"},
