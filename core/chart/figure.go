@@ -70,7 +70,8 @@ type Series struct {
 	Layer
 	Mark      Mark
 	X, Y, Low linalg.Vector
-	Tag       string // goes with its group's name, such as a slope
+	Texts     []string // written in place of its points, if there are any
+	Tag       string   // goes with its group's name, such as a slope
 }
 
 // A Span shades a range of the horizontal axis.

@@ -7,15 +7,16 @@ import (
 )
 
 const (
-	margin       = 8
-	tickRoom     = 26 // under a pane
-	headingRoom  = 26 // above one
-	lastTickRoom = 22 // right of one
-	narrowWidth  = 480
-	leastPane    = 150 // wide
-	leastHeight  = 60
-	besideShare  = 0.38
-	mostHeadings = 3 // lines of a title
+	margin        = 8
+	tickRoom      = 26 // under a pane
+	headingRoom   = 26 // above one
+	lastTickRoom  = 22 // right of one
+	narrowWidth   = 480
+	leastPane     = 150 // wide
+	leastHeight   = 60
+	besideShare   = 0.38
+	mostNamedRows = 40 // of an axis of names, before some are skipped
+	mostHeadings  = 3  // lines of a title
 )
 
 // A Layout is a figure placed at one size.
@@ -63,6 +64,7 @@ func place(f *Figure, look Look, width float64, live bool) *Layout {
 	if columns > 1 && len(l.shown.names(paneOf)) > 1 {
 		height = min(max(0.75*width/float64(columns), 150), 240)
 	}
+	height = max(height, labelHeight*float64(min(len(f.Y.Names), mostNamedRows)))
 	l.arrange(columns, height)
 	if look.Height > 0 { // the panes take up the difference; the second pass is for a legend that this has moved
 		for range 2 {

@@ -75,6 +75,9 @@ func (p pane) radius(s Series) float64 {
 }
 
 func (p pane) series(s Series) g.Node {
+	if s.Texts != nil {
+		return tinted(s.Color, p.texts(s))
+	}
 	var d strings.Builder
 	switch s.Mark {
 	case Dot, Ring, Star:
@@ -108,6 +111,15 @@ func (p pane) series(s Series) g.Node {
 		p.polyline(&d, s)
 	}
 	return tinted(s.Color, path(s.Mark, d.String()), p.lineEnd(s))
+}
+
+func (p pane) texts(s Series) (nodes g.Group) {
+	for i, x := range s.X {
+		if p.holds(x, s.Y[i]) {
+			nodes = append(nodes, text(p.x.pixel(x), p.y.pixel(s.Y[i])+4, s.Texts[i], "text-anchor", "middle", "font-weight", "600"))
+		}
+	}
+	return nodes
 }
 
 // lineEnd gives the shape of its group to a line that only its colour would tell from another.

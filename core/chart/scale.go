@@ -113,8 +113,8 @@ type tick struct {
 }
 
 func (s scale) ticks(most int) (ticks []tick) {
-	for i := 0; i < len(s.Names); i += 1 + len(s.Names)/(3*most) {
-		ticks = append(ticks, tick{float64(i), shorten(s.Names[i], 90)})
+	for i := 0; i < len(s.Names); i += 1 + (len(s.Names)-1)/mostNamedRows {
+		ticks = append(ticks, tick{float64(i), shorten(s.Names[i], 120)})
 	}
 	if ticks != nil {
 		return ticks

@@ -8,13 +8,15 @@ import (
 	"kernelscope/core/table"
 )
 
-// Match returns the same features in another table, found by name, over its complete rows.
+// Match returns the same features in another table, found by name, over its complete rows. Its Target is nil if that
+// table lacks it.
 func (s *Selection) Match(other *table.Table) (*Selection, error) {
 	m := &Selection{Table: other, raw: s.raw}
 	counterpart, err := s.counterparts(other)
 	if err != nil {
 		return nil, err
 	}
+	m.Target = counterpart(s.Target)
 	known := map[*table.Column][]float64{}
 	for _, f := range s.Features {
 		c, level := counterpart(f.Column), f.Level

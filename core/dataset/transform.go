@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"kernelscope/core/linalg"
 	"kernelscope/core/work"
 )
@@ -81,17 +83,15 @@ func (t *Transform) Coordinates(ctx context.Context, s *Selection, rows []int) (
 	return t.Apply(ctx, block)
 }
 
-// inverseDeviations gives 0 for a constant column, and does not overflow on a large one.
+// inverseDeviations gives 0 for a column that is constant but for rounding, and does not overflow on a large one.
 func inverseDeviations(x linalg.Matrix, mean []float64) []float64 {
+	const rounding = 16 * linalg.Epsilon
 	scales := make([]float64, x.Cols)
 	for j := range scales {
-		column, largest, varies := x.Column(j), 0.0, false
-		for i, value := range column {
-			varies = varies || value != x.At(0, j)
-			column[i] -= mean[j]
-			largest = max(largest, math.Abs(column[i]))
-		}
-		if varies {
+		column := x.Column(j)
+		spread := floats.Max(column) - floats.Min(column)
+		floats.AddConst(-mean[j], column)
+		if largest := floats.Norm(column, math.Inf(1)); spread > rounding*math.Abs(mean[j]) {
 			linalg.Scale(1/largest, column)
 			scales[j] = math.Sqrt(float64(x.Rows)) / linalg.Norm(column) / largest
 		}

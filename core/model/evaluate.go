@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/linalg"
 	"kernelscope/core/solve"
 	"kernelscope/core/work"
@@ -30,6 +31,10 @@ type Evaluation struct {
 	LeftOutSquares float64 // its mean squared error on the outputs
 	Iterated       bool    // so there is no leave-one-out error, likelihood or variance
 	Copies         int     // rows that were merged with an earlier one
+	Ahead          float64 // the score on the last rows of a fit to the earlier ones, if they are ordered in time
+	Sharpness      float64 // see Classes.Probabilities
+	Effects        []Effect
+	Transform      *dataset.Transform // of the model
 	Features       int
 	Notes          []string
 }
@@ -39,6 +44,8 @@ type job struct {
 	Sample
 	Settings
 	Queries     linalg.Matrix
+	Variations  linalg.Matrix // further queries, of which only the means are wanted
+	IsWanted    bool          // even if it has no queries
 	LeaveOneOut bool
 	Budget      int
 }
@@ -47,6 +54,7 @@ type fitted struct {
 	Model      *Model
 	Prediction Prediction
 	LeftOut    linalg.Matrix
+	Varied     linalg.Matrix
 }
 
 func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progress func(float64)) (f fitted, err error) {
@@ -59,12 +67,33 @@ func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progr
 			return fitted{}, err
 		}
 	}
+	if j.Variations.Rows > 0 {
+		varied, err := f.Model.predict(ctx, j.Variations, false)
+		if f.Varied = varied.Means; err != nil {
+			return fitted{}, err
+		}
+	}
 	f.Prediction, err = f.Model.Predict(ctx, j.Queries)
 	f.Model.process = nil // the factor's memory goes to the next job
 	return f, err
 }
 
-func (j job) iterates(pool work.Pool) bool { return j.Cost == 0 && j.X.Rows > FactoredRows(pool) }
+// runLocally spreads the queries over the workers.
+func (j job) runLocally(ctx context.Context, pool work.Pool, progress func(float64)) (f fitted, err error) {
+	if f.Model, err = Fit(ctx, pool, j.Sample, j.Settings, solve.AlwaysFactor, nil); err != nil {
+		return f, err
+	}
+	if f.Prediction, err = f.Model.PredictOn(ctx, pool, j.Queries, progress); err != nil {
+		return f, err
+	}
+	varied, err := f.Model.PredictOn(ctx, pool, j.Variations, func(float64) {})
+	f.Varied = varied.Means
+	return f, err
+}
+
+func (j job) iterates(pool work.Pool) bool {
+	return j.Cost == 0 && j.Neighbours == 0 && j.X.Rows > FactoredRows(pool)
+}
 
 // runHere factors on the worker that it is called on.
 func (j job) runHere(ctx context.Context, memory *work.Memory) (fitted, error) {
@@ -91,9 +120,20 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		return Evaluation{}, err
 	}
 	wholeJob, place := whole.job(settings)
-	wholeJob.LeaveOneOut = true
+	wholeJob.LeaveOneOut, wholeJob.IsWanted = true, p.Keep
 	scoredJob, _ := scored.job(settings)
-	fits, err := runAll(ctx, pool, []job{wholeJob, scoredJob}, progress)
+	variations := p.vary(scored)
+	scoredJob.Variations = variations.queries
+	jobs := []job{wholeJob, scoredJob}
+	ahead, err := p.holdOutLast(ctx, pool)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	if ahead.QueryRows != nil {
+		aheadJob, _ := ahead.job(settings)
+		jobs = append(jobs, aheadJob)
+	}
+	fits, err := runAll(ctx, pool, jobs, progress)
 	if err != nil {
 		return Evaluation{}, err
 	}
@@ -104,11 +144,21 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		Test: p.Classes.Score(fits[1].Prediction.Means, truth), Flat: p.Classes.Score(Constant(scored.Y, len(truth)), truth),
 		Linear: math.NaN(), LeftOut: math.NaN(), LeftOutSquares: math.NaN(),
 		Iterated: wholeJob.iterates(pool), Copies: whole.X.Rows - wholeJob.X.Rows, Features: whole.X.Cols, Notes: whole.Transform.Notes,
+		Transform: whole.Transform, Effects: variations.effects(fits[1].Varied), Ahead: math.NaN(),
+	}
+	if ahead.QueryRows != nil {
+		e.Ahead = p.Classes.Score(fits[2].Prediction.Means, p.Truth(ahead.QueryRows))
+	}
+	if p.Classes != nil {
+		e.Sharpness = p.Classes.calibrate(e.Held.Means, truth)
 	}
 	if left := fits[0].LeftOut; left.Rows > 0 {
 		byRow := left.Transpose().Pick(place).Transpose()
 		miss := floats.Distance(byRow.Data, whole.Y.Data, 2)
 		e.LeftOut, e.LeftOutSquares = p.Classes.Score(byRow, p.Truth(p.Rows)), miss*miss/float64(len(byRow.Data))
+		if p.Classes != nil { // these are five times as many
+			e.Sharpness = p.Classes.calibrate(byRow, p.Truth(p.Rows))
+		}
 	}
 	if len(truth) > 0 && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
 		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
@@ -125,13 +175,16 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float64)) ([]fitted, error) {
 	fits, done := make([]fitted, len(jobs)), 0.0
 	within := func(fraction float64) { progress((done + fraction) / float64(len(jobs))) }
-	if jobs[0].iterates(pool) {
+	if jobs[0].iterates(pool) || jobs[0].Neighbours > 0 {
 		for i, j := range jobs {
-			if j.Queries.Rows > 0 {
-				var err error
-				if fits[i], err = j.run(ctx, pool, solve.Fastest, within); err != nil {
-					return nil, err
-				}
+			var err error
+			if j.Neighbours > 0 {
+				fits[i], err = j.runLocally(ctx, pool, within)
+			} else if j.Queries.Rows > 0 || j.IsWanted {
+				fits[i], err = j.run(ctx, pool, solve.Fastest, within)
+			}
+			if err != nil {
+				return nil, err
 			}
 			done++
 		}

@@ -24,12 +24,26 @@ type Settings struct {
 	Ridge     float64
 	Intercept bool    // also scales the process's variance to the targets
 	Cost      float64 // above 0, a support vector machine on targets of +-1, whose rows must not be merged
+
+	Stretch    linalg.Vector // a factor for each coordinate, which gives each a length of its own; may be nil
+	Neighbours int           // above 0, regression with a radial kernel on that many nearest rows
+}
+
+func (s Settings) stretched(x linalg.Matrix) linalg.Matrix {
+	if s.Stretch == nil {
+		return x
+	}
+	x = x.Clone()
+	for i := range x.Rows {
+		floats.Mul(x.Row(i), s.Stretch)
+	}
+	return x
 }
 
 // A Model is a fit. It is plain data, which can be sent to another worker or saved.
 type Model struct {
 	Settings
-	Sample
+	Sample                   // stretched
 	Weights    linalg.Matrix // a row for each output, a column for each point
 	Intercepts linalg.Vector
 
@@ -47,13 +61,17 @@ type Model struct {
 type Prediction struct {
 	Means     linalg.Matrix // a row for each output, a column for each point
 	Variances linalg.Vector // of the noise-free function, for a process with one output
-	Noise     float64       // the variance to add for a new observation
+	Noises    linalg.Vector // the variances to add for a new observation
 }
 
 // Fit fits within the pool's budget. Regression is factored here if the method says so, and otherwise may iterate on
 // the pool's workers.
 func Fit(ctx context.Context, pool work.Pool, sample Sample, settings Settings, method solve.Method, progress func(float64)) (*Model, error) {
 	m := &Model{Settings: settings, Sample: sample}
+	m.X = settings.stretched(sample.X)
+	if settings.Neighbours > 0 {
+		return m, nil
+	}
 	if settings.Cost > 0 {
 		return m, m.separate(ctx, pool.Budget())
 	}
@@ -143,10 +161,17 @@ func (m *Model) SupportVectors() (count int) {
 }
 
 // Predict evaluates the model at the rows of x.
-func (m *Model) Predict(ctx context.Context, x linalg.Matrix) (p Prediction, err error) {
-	if m.IsProcess && m.Weights.Rows == 1 {
+func (m *Model) Predict(ctx context.Context, x linalg.Matrix) (Prediction, error) {
+	return m.predict(ctx, x, m.IsProcess && m.Weights.Rows == 1)
+}
+
+func (m *Model) predict(ctx context.Context, x linalg.Matrix, withVariances bool) (p Prediction, err error) {
+	switch x = m.stretched(x); {
+	case m.Neighbours > 0:
+		return m.predictLocally(ctx, x)
+	case withVariances:
 		p, err = m.predictWithVariances(ctx, x)
-	} else {
+	default:
 		p.Means, err = operator.Predict(ctx, m.Kernel, m.X, m.Weights, x)
 	}
 	if err != nil {
@@ -159,7 +184,7 @@ func (m *Model) Predict(ctx context.Context, x linalg.Matrix) (p Prediction, err
 }
 
 func (m *Model) predictWithVariances(ctx context.Context, x linalg.Matrix) (Prediction, error) {
-	p := Prediction{Means: linalg.New(1, x.Rows), Noise: m.Noise()}
+	p := Prediction{Means: linalg.New(1, x.Rows), Noises: slices.Repeat([]float64{m.Noise()}, x.Rows)}
 	err := operator.Cross(ctx, m.Kernel, x, m.X, func(first int, cross linalg.Matrix) error {
 		for i := range cross.Rows {
 			p.Means.Set(0, first+i, linalg.Dot(m.Weights.Row(0), cross.Row(i)))

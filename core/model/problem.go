@@ -40,15 +40,19 @@ func (c Classes) Encode(values []float64) linalg.Matrix {
 // Decide turns outputs into a value or a class for each column.
 func (c Classes) Decide(outputs linalg.Matrix) []float64 {
 	return list.Map(list.Count(outputs.Cols), func(i int) float64 {
-		scores := outputs.Column(i)
-		switch len(c) {
-		case 0:
-			return scores[0]
-		case 2:
-			scores = []float64{0, scores[0]}
+		if c == nil {
+			return outputs.At(0, i)
 		}
-		return c[floats.MaxIdx(scores)]
+		return c[floats.MaxIdx(c.scores(outputs, i))]
 	})
+}
+
+// scores returns one for each class, from a column of outputs.
+func (c Classes) scores(outputs linalg.Matrix, column int) []float64 {
+	if len(c) == 2 {
+		return []float64{0, outputs.At(0, column)}
+	}
+	return outputs.Column(column)
 }
 
 // Score returns the mean squared error, or the accuracy.
@@ -72,14 +76,15 @@ type Problem struct {
 	Preparation dataset.Preparation
 	Query       *dataset.Selection // further rows to predict for, or nil
 	Order       random.Order
+	Keep        bool // the fit on all rows is wanted, even with nothing to predict
 }
 
 // A Split is some rows prepared for fitting, and others by the same preparation for predicting.
 type Split struct {
-	Transform *dataset.Transform
-	X, Y      linalg.Matrix
-	Queries   linalg.Matrix
-	QueryRows []int // of their table
+	Transform       *dataset.Transform
+	X, Y            linalg.Matrix
+	Queries         linalg.Matrix
+	Rows, QueryRows []int // of their tables
 }
 
 // ErrTooLarge reports data whose squares would overflow.
@@ -132,7 +137,7 @@ func (p Problem) prepare(ctx context.Context, pool work.Pool, rows []int, other 
 	if err != nil {
 		return s, err
 	}
-	s.Y, s.QueryRows = p.Classes.Encode(p.Truth(rows)), otherRows
+	s.Y, s.Rows, s.QueryRows = p.Classes.Encode(p.Truth(rows)), rows, otherRows
 	if !(linalg.Dot(s.Y.Data, s.Y.Data)+linalg.Dot(s.X.Data, s.X.Data) < moderate) {
 		return s, ErrTooLarge
 	}

@@ -6,22 +6,24 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
-	"kernelscope/core/solve"
-	"kernelscope/core/svm"
 	"kernelscope/core/work"
 )
 
 // A Search says what to tune. What it does not tune stays as the settings have it.
 type Search struct {
-	Length   bool // of a radial kernel, starting from its own
-	Ridge    bool
-	Cost     bool
-	Progress func(fraction float64)
+	Families   []kernel.Radial // to choose from, at the length of the settings' own kernel
+	Length     bool            // of a radial kernel, starting from its own
+	Lengths    bool            // one for each feature, where that helps
+	Ridge      bool
+	Cost       bool
+	Neighbours bool // the fit is local
+	Progress   func(fraction float64)
 }
 
 // ErrOverflow reports a kernel that is not finite on the data.
@@ -29,11 +31,15 @@ var ErrOverflow = errors.New("the kernel overflows on this data")
 
 const (
 	leastTunedRows, leastCostRows = 3, 20
+	// A length for each feature is tried for no more features than this, and with at least this many rows for each.
+	mostStretched, rowsPerStretch = 64, 8
 	// A fit that must iterate cannot certify its answer below this ridge, in units of the kernel's trace on all rows.
 	leastIteratedRidge = 1e-6
-	// A loss must fall to this share to count: a smaller gain is noise, and not worth more fits.
-	realGain = 0.999
 )
+
+// The subsamples on which tuning runs in turn: the coarse grid; a length for each feature; the choice among families;
+// and the last descent, since the best length and ridge move with the number of rows.
+const coarseRows, stretchRows, choiceRows, finalRows = 300, 500, 800, 1600
 
 // Tune settles the settings from the training rows of a split alone.
 func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Settings, search Search) (Settings, error) {
@@ -41,22 +47,28 @@ func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Set
 	if math.IsInf(size, 0) || math.IsNaN(size) {
 		return settings, ErrOverflow
 	}
-	g := grid{Search: search, centre: settings}
 	_, isRadial := settings.Kernel.(kernel.Radial)
-	g.Length = search.Length && isRadial
+	search.Length = search.Length && isRadial
+	t := tuner{Search: search, pool: pool, size: size}
+	t.sample, _ = Merge(s.X, s.Y)
 	if search.Ridge {
-		g.centre.Ridge = size
 		settings.Ridge = size
 	}
-	if len(p.Rows) > FactoredRows(pool) {
-		g.leastRidge = leastIteratedRidge * size * float64(len(p.Rows))
+	if len(p.Rows) > FactoredRows(pool) && !search.Neighbours && settings.Neighbours == 0 && settings.Cost == 0 {
+		t.leastRidge = leastIteratedRidge * size * float64(len(p.Rows))
 	}
-	if sample, _ := Merge(s.X, s.Y); sample.X.Rows >= leastTunedRows && (g.Length || g.Ridge) {
-		best, err := g.descend(ctx, pool, sample)
-		if err != nil {
-			return settings, err
-		}
-		settings = g.at(best)
+	var err error
+	if t.sample.X.Rows >= leastTunedRows && (t.Length || t.Ridge) {
+		settings, err = t.choose(ctx, settings)
+	}
+	if err == nil && search.Neighbours {
+		settings, err = t.retuneLocally(ctx, settings)
+	}
+	if err != nil {
+		return settings, err
+	}
+	if search.Lengths {
+		settings = settings.rounded()
 	}
 	if !search.Cost || s.X.Rows < leastCostRows {
 		return settings, nil
@@ -64,136 +76,151 @@ func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Set
 	return p.tuneCost(ctx, pool, s, settings, size)
 }
 
-// A grid holds lengths and ridges about a centre. A grid, not a line search, so that every host picks the same.
-type grid struct {
+type tuner struct {
 	Search
-	centre     Settings
+	pool       work.Pool
+	sample     Sample  // in random order
+	size       float64 // of the kernel
 	leastRidge float64
 }
 
-// A step is a place on the grid: half octaves of the length, and thirds of a decade of the ridge.
-type step struct{ length, ridge int }
-
-var (
-	coarseLengths, coarseRidges = []int{-6, -4, -2, 0, 2, 4, 7}, []int{-24, -19, -15, -12, -9, -6, -3, 0, 3}
-	lowestStep, highestStep     = step{-14, -27}, step{14, 12}
-	// tuningSizes are the subsamples on which the search runs in turn: the whole coarse grid on the first, and then
-	// downhill, since the best length and ridge move with the number of rows.
-	tuningSizes = []int{400, 1000, 2000}
-)
-
-func (g grid) at(place step) Settings {
-	settings := g.centre
-	if radial, is := settings.Kernel.(kernel.Radial); is && g.Length {
-		settings.Kernel = radial.Rescaled(linalg.Significant(radial.Scale()*math.Pow(2, float64(place.length)/2), 3))
-	}
-	if g.Ridge {
-		settings.Ridge = linalg.Significant(max(g.leastRidge, settings.Ridge*math.Pow(10, float64(place.ridge)/3)), 2)
-	}
-	return settings
+// A trial is some settings with their leave-one-out error on a subsample.
+type trial struct {
+	Settings
+	loss float64
 }
 
-func (g grid) moves(from step, lengths, ridges []int) (steps []step) {
-	for _, length := range lengths {
-		for _, ridge := range ridges {
-			to := step{from.length + length, from.ridge + ridge}
-			allowed := (g.Length || length == 0) && (g.Ridge || ridge == 0)
-			inside := to.length >= lowestStep.length && to.length <= highestStep.length && to.ridge >= lowestStep.ridge && to.ridge <= highestStep.ridge
-			if allowed && inside {
-				steps = append(steps, to)
-			}
+func best(trials []trial) trial {
+	winner := trials[0]
+	for _, t := range trials {
+		if t.loss < realGain*winner.loss {
+			winner = t
 		}
 	}
-	return steps
+	return winner
 }
 
-// descend returns the place with the least leave-one-out error on the sample, whose points are in random order.
-func (g grid) descend(ctx context.Context, pool work.Pool, sample Sample) (best step, err error) {
-	candidates := g.moves(best, coarseLengths, coarseRidges)
-	for stage, size := range tuningSizes {
-		g.Progress(float64(stage) / float64(len(tuningSizes)))
-		head, losses := sample.Head(size), map[step]float64{}
-		sharing := work.Sharing(pool, solve.FactorBytes(head.X.Rows))
-		for len(candidates) > 0 {
-			err := lossTask.Each(ctx, sharing, len(candidates), func(i int) job {
-				settings := g.at(candidates[i])
-				settings.Intercept, settings.Cost = true, 0
-				return job{Sample: head, Settings: settings, LeaveOneOut: true, Budget: solve.FactorBytes(head.X.Rows)}
-			}, func(i int, loss float64) { losses[candidates[i]] = loss })
-			if err != nil {
-				return best, err
-			}
-			for _, c := range candidates {
-				if losses[c] < realGain*losses[best] {
-					best = c
-				}
-			}
-			candidates = list.Filter(g.moves(best, []int{-1, 0, 1}, []int{-1, 0, 1}), func(c step) bool {
-				_, tried := losses[c]
-				// A longer length goes with a smaller ridge, so of the diagonals only that one is tried.
-				return !tried && (c.length-best.length)*(c.ridge-best.ridge) <= 0
-			})
-		}
-		if sample.X.Rows <= size {
-			break
-		}
-		candidates = []step{best}
+func (t tuner) choose(ctx context.Context, start Settings) (Settings, error) {
+	starts := []Settings{start}
+	if radial, is := start.Kernel.(kernel.Radial); is && t.Families != nil {
+		starts = list.Map(t.Families, func(family kernel.Radial) Settings {
+			start.Kernel = family.Rescaled(radial.Scale())
+			return start
+		})
 	}
-	return best, nil
+	var err error
+	for i := range starts {
+		t.Progress(0.2 * float64(i) / float64(len(starts)))
+		if starts[i], err = t.scan(ctx, starts[i]); err != nil {
+			return start, err
+		}
+	}
+	if starts, err = t.stretchWhereItHelps(ctx, starts); err != nil {
+		return start, err
+	}
+	trials := make([]trial, len(starts))
+	for i := range starts {
+		t.Progress(0.5 + 0.25*float64(i)/float64(len(starts)))
+		if trials[i], err = t.descend(ctx, starts[i], choiceRows); err != nil {
+			return start, err
+		}
+	}
+	winner := best(trials)
+	if t.sample.X.Rows > choiceRows && !t.Neighbours {
+		t.Progress(0.75)
+		winner, err = t.descend(ctx, winner.Settings, finalRows)
+	}
+	return winner.Settings, err
 }
 
-// lossTask returns the sum of the squared leave-one-out errors, or +Inf if the solver refuses.
-var lossTask = work.Define("loss", func(ctx context.Context, memory *work.Memory, j job) (float64, error) {
-	f, err := j.runHere(ctx, memory)
-	if _, refused := errors.AsType[*solve.Refusal](err); refused {
-		return math.Inf(1), nil
+// stretchWhereItHelps replaces each start with one that has a length for each feature, if that does better by more than
+// its further settings would by chance.
+func (t tuner) stretchWhereItHelps(ctx context.Context, starts []Settings) ([]Settings, error) {
+	features, head := t.sample.X.Cols, t.sample.Head(stretchRows)
+	if !t.Lengths || !t.Length || features < 2 || features > mostStretched || head.X.Rows < rowsPerStretch*min(features, stretchRows/rowsPerStretch) {
+		return starts, nil
 	}
-	sum := 0.0
-	for output := range f.LeftOut.Rows {
-		for i, predicted := range f.LeftOut.Row(output) {
-			miss := predicted - j.Y.At(output, i)
-			sum += j.Counts[i] * miss * miss
-		}
-	}
-	if math.IsNaN(sum) {
-		return math.Inf(1), err
-	}
-	return sum, err
-})
-
-// tuneCost picks the cost that classifies a quarter of the first training rows best, from a fit on the rest. Of
-// equally good ones the first in the list wins.
-func (p Problem) tuneCost(ctx context.Context, pool work.Pool, s Split, settings Settings, size float64) (Settings, error) {
-	var inner, check []int
-	for i, first := range firstCopies(s.X.RowRange(0, min(s.X.Rows, list.Last(tuningSizes)))) {
-		if first%4 == 3 {
-			check = append(check, i)
-		} else {
-			inner = append(inner, i)
-		}
-	}
-	byRow := s.Y.Transpose()
-	trial := job{Sample: Sample{X: s.X.Pick(inner), Y: byRow.Pick(inner).Transpose()}, Settings: settings, Queries: s.X.Pick(check), Budget: work.Share(pool)}
-	truth := p.Classes.Decide(byRow.Pick(check).Transpose())
-	costs := list.Map([]float64{1, 3, 10, 0.3, 30, 100, 1000}, func(cost float64) float64 { return linalg.Significant(cost/size, 2) })
-	accuracies := make([]float64, len(costs))
-	err := decisionTask.Each(ctx, pool, len(costs), func(i int) job {
-		trial.Cost = costs[i]
-		return trial
-	}, func(i int, decisions linalg.Matrix) {
-		if decisions.Cols > 0 {
-			accuracies[i] = p.Classes.Score(decisions, truth)
+	t.Progress(0.2)
+	stretched := make([]Settings, len(starts))
+	err := lengthsTask.Each(ctx, t.pool, len(starts), func(i int) job { return job{Sample: head, Settings: starts[i]} }, func(i int, s Settings) {
+		if stretched[i] = s; !t.Ridge {
+			stretched[i].Ridge = starts[i].Ridge
 		}
 	})
-	settings.Cost = costs[slices.Index(accuracies, slices.Max(accuracies))]
-	return settings, err
+	if err != nil {
+		return nil, err
+	}
+	losses, err := t.losses(ctx, slices.Concat(starts, stretched), choiceRows)
+	if err != nil {
+		return nil, err
+	}
+	byChance := math.Exp(-2 * float64(features) / float64(min(t.sample.X.Rows, choiceRows)))
+	for i := range starts {
+		if losses[len(starts)+i] < byChance*losses[i] {
+			starts[i] = stretched[i]
+		}
+	}
+	return starts, nil
 }
 
-// decisionTask returns a machine's outputs at the queries, or none if it does not converge.
-var decisionTask = work.Define("decision", func(ctx context.Context, memory *work.Memory, j job) (linalg.Matrix, error) {
-	f, err := j.runHere(ctx, memory)
-	if errors.Is(err, svm.ErrNoSeparator) {
-		return linalg.Matrix{}, nil
+// retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
+func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, error) {
+	const rounds, scouted = 2, 50 // neighbours that are enough to rank the candidates
+	const worthMore = 0.99        // twice the neighbours cost several times as much, so they must gain this
+	if t.sample.X.Rows < leastTunedRows {
+		settings.Neighbours = neighbourCounts[0]
+		return settings, nil
 	}
-	return f.Prediction.Means, err
-})
+	for round := 0; round < rounds && (t.Length || t.Ridge); round++ {
+		t.Progress(0.75 + 0.08*float64(round))
+		reach := rounds - round
+		candidates := list.Map(t.steps([]int{0, -2 * reach, 2 * reach}, []int{0, -2 * reach, 2 * reach}), func(s step) Settings { return t.moved(settings, s) })
+		if radial, is := settings.Kernel.(kernel.Radial); is {
+			for _, family := range t.Families {
+				other := settings
+				other.Kernel = family.Rescaled(radial.Scale())
+				candidates = append(candidates, other)
+			}
+		}
+		losses, err := probe(ctx, t.pool, t.sample, candidates, []int{scouted})
+		if err != nil {
+			return settings, err
+		}
+		settings = bestOf(candidates, losses.Data).Settings
+	}
+	losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts)
+	if err != nil {
+		return settings, err
+	}
+	least := floats.Min(losses.Data)
+	settings.Neighbours = neighbourCounts[max(0, slices.IndexFunc(losses.Data, func(loss float64) bool { return worthMore*loss <= least }))]
+	return settings, nil
+}
+
+func bestOf(candidates []Settings, losses []float64) trial {
+	return best(list.Map(list.Count(len(candidates)), func(i int) trial { return trial{candidates[i], losses[i]} }))
+}
+
+// Lengths returns one for each feature, or nil if they share the kernel's.
+func (s Settings) Lengths() []float64 {
+	radial, isRadial := s.Kernel.(kernel.Radial)
+	if !isRadial || s.Stretch == nil {
+		return nil
+	}
+	return list.Map(s.Stretch, func(factor float64) float64 { return linalg.Significant(radial.Scale()/factor, 12) })
+}
+
+// WithLengths is the inverse of Lengths. The kernel must be radial.
+func (s Settings) WithLengths(lengths []float64) Settings {
+	radial, _ := s.Kernel.(kernel.Radial)
+	s.Kernel, s.Stretch = radial.Rescaled(1), list.Map(lengths, func(length float64) float64 { return 1 / length })
+	return s
+}
+
+// rounded returns the settings as a link writes them, so that it gives the same fit.
+func (s Settings) rounded() Settings {
+	if s.Stretch == nil {
+		return s
+	}
+	return s.WithLengths(list.Map(s.Lengths(), func(length float64) float64 { return linalg.Significant(length, 3) }))
+}

@@ -41,6 +41,8 @@ func Prepare(ctx context.Context, pool work.Pool, s *dataset.Selection, rows []i
 	switch {
 	case len(values) < 2:
 		return d, &dataset.ChoiceError{Field: "target", Message: fmt.Sprintf("the target %s has a single class or value here, so there is nothing to learn", s.Target.Name)}
+	case s.Target.Levels != nil && len(values) > min(dataset.MaxClasses, max(2, len(distinct)/2)):
+		return d, &dataset.ChoiceError{Field: "target", Message: fmt.Sprintf("the target %s is text with %d distinct values, which are names and not classes; name the column to predict in target", s.Target.Name, len(values))}
 	case s.HoldsClasses(values) || classifier && len(values) == 2:
 		d.Classes = len(values)
 		d.Y = list.Map(d.Y, func(value float64) float64 { return float64(1 - 2*(slices.Index(values, value)%2)) })

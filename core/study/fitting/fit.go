@@ -4,10 +4,10 @@ package fitting
 import (
 	"context"
 	"errors"
+	"math"
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
-	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -20,17 +20,13 @@ import (
 const (
 	autoTask, regression, classification = "auto", "regression", "classification"
 
-	usualGeneratedRows = 500
-	mostSVMRows        = 30000
-	mostScores         = 15_000_000 // of a second file: one for each row and class
+	usualGeneratedRows     = 500
+	mostSVMRows            = 30000
+	mostCodes, rowsPerCode = 10, 5      // of a number that may stand for classes
+	mostScores             = 15_000_000 // of a second file: one for each row and class
 )
 
 var (
-	kernels = input.AnyKernel.ByDefault(kernel.Gaussian{})
-	// tunedFrom are the parameters whose change calls for tuning again.
-	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.Target)
-	length    = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom)
-
 	rows = input.Samples.Automatic("all rows; 500 of generated data", input.Data, input.SelectParams, input.Target).With(func(s *param.Spec) {
 		s.Label, s.Min, s.Help = "Rows", 2, "How many rows to use, at most the rows there are."
 	})
@@ -52,7 +48,7 @@ var Fit = &study.Study{
 	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
 	Params: param.Join(
 		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, second.Params(),
-		input.Learner, kernels.SuitedParams(tunedFrom).Replace(length),
+		input.Learner, kernelParams, neighbours,
 		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
 		input.Target, input.Noise, task),
 	Presets: []study.Preset{
@@ -74,7 +70,11 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 		return nil, blameSetting(err)
 	}
 	n := float64(len(problem.Rows))
-	if err := r.Expect(min(2*n*n*n, 4000*n*n) + 2*n*n*float64(scored.X.Cols)); err != nil {
+	flops := min(2*n*n*n, 4000*n*n) + 2*n*n*float64(scored.X.Cols)
+	if isLocal(r, problem) {
+		flops = n * float64(scored.Queries.Rows) * float64(50+4*scored.X.Cols)
+	}
+	if err := r.Expect(flops); err != nil {
 		return nil, err
 	}
 	settings, err := tune(ctx, r, problem, scored)
@@ -87,10 +87,13 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	}
 	r.Caveats(scored.Transform.Notes...)
 	r.Caveats(evaluation.Notes...)
+	if settings.Neighbours > 0 {
+		r.Caveat("With this many rows the fit is local: each prediction is an exact regression on the %d nearest rows. It has no leave-one-out error or marginal likelihood.", settings.Neighbours)
+	}
 	if evaluation.Iterated {
 		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Session.Pool)))
 	}
-	return fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows}.result(), nil
+	return fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result(), nil
 }
 
 // blameSetting names the parameter that cures a failure of the fit.
@@ -147,9 +150,10 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 }
 
 // classesOf resolves the task.
-func classesOf(v param.Reader, p model.Problem) (model.Classes, error) {
+func classesOf(v *study.Run, p model.Problem) (model.Classes, error) {
 	column, usesSVM := p.Selection.Target, input.UsesSVM.Holds(v)
 	values := dataset.Distinct(column, p.Rows)
+	areWhole := list.All(values, func(value float64) bool { return value == math.Floor(value) })
 	if task.Of(v) == autoTask {
 		task.Resolve(v, regression)
 		if usesSVM || p.Selection.HoldsClasses(values) {
@@ -160,41 +164,16 @@ func classesOf(v param.Reader, p model.Problem) (model.Classes, error) {
 	case regresses && (usesSVM || column.Levels != nil):
 		return nil, task.Blame("task regression needs a numeric target and the learner ridge")
 	case regresses:
+		if len(values) > 1 && len(values) <= mostCodes && areWhole && len(p.Rows) > rowsPerCode*len(values) {
+			v.Caveat("The target %s has only %d whole values. If they are the codes of classes, set task to classification.", column.Name, len(values))
+		}
 		return nil, nil
+	case len(values) > 2 && column.Levels == nil && (!areWhole || 2*len(values) > len(p.Rows)):
+		return nil, input.Target.Blame("the target %s is a measurement with %d distinct values, not classes; regress it with the learner ridge", column.Name, len(values))
 	case len(values) < 2:
 		return nil, input.Target.Blame("the target %s has a single class here, so there is nothing to tell apart", column.Name)
 	case len(values) > dataset.MaxClasses:
 		return nil, input.Target.Blame("the target %s has %d distinct values, and the limit is %d classes", column.Name, len(values), dataset.MaxClasses)
 	}
 	return values, nil
-}
-
-// tune settles what was not given, from the training rows alone. With raw nothing is tuned, and all that is 1.
-func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model.Split) (settings model.Settings, err error) {
-	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
-	search := model.Search{
-		Length: !raw && !length.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
-		Progress: r.Stage("Tuning"),
-	}
-	spread := input.SpreadOf(scored.X, 1)
-	if raw {
-		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }
-	}
-	kernels.Suit(r, spread)
-	settings = model.Settings{Ridge: input.Ridge.OrElse(r, 1), Intercept: !raw}
-	if usesSVM {
-		settings.Cost = input.Cost.OrElse(r, 1)
-	}
-	if settings.Kernel, err = kernels.Build(r, kernel.Shape{Dim: scored.X.Cols}); err != nil {
-		return settings, err
-	}
-	if settings, err = problem.Tune(ctx, r.Session.Pool, scored, settings, search); err != nil {
-		return settings, err
-	}
-	if radial, is := settings.Kernel.(kernel.Radial); is {
-		length.Resolve(r, radial.Scale())
-	}
-	input.Ridge.Resolve(r, settings.Ridge)
-	input.Cost.Resolve(r, settings.Cost)
-	return settings, nil
 }

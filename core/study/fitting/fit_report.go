@@ -6,17 +6,11 @@ import (
 
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study/input"
-	"kernelscope/core/table"
-)
-
-const (
-	interval95  = 1.959964 // standard deviations
-	mostPlotted = 1500
-	mostBars    = 100
 )
 
 var (
@@ -30,16 +24,11 @@ type fitReport struct {
 	param.Values
 	model.Problem
 	model.Evaluation
-	held []int // rows of the table
+	settings model.Settings
+	held     []int // rows of the table
 }
 
-// scoring says how a prediction is scored: its name in the values, and for a reader.
-func (f fitReport) scoring() (name, label string, unit report.Unit) {
-	if f.Classes != nil {
-		return "accuracy", "Accuracy", report.Share
-	}
-	return "mse", "Mean squared error", report.Plain
-}
+func (f fitReport) scoring() (name, label string, unit report.Unit) { return f.predictor().scoring() }
 
 func (f fitReport) score(value float64) report.Claim {
 	_, _, unit := f.scoring()
@@ -67,33 +56,10 @@ func (f fitReport) result() *report.Result {
 	}
 	f.addHeldOut(r)
 	if f.Query != nil {
-		f.addPredictions(r)
+		f.predictor().addPredictions(r, f.Query, f.Queried)
 	}
+	f.addEffects(r)
 	return r
-}
-
-// Predictions is the table of what a fit says for a second file.
-const Predictions = "predictions"
-
-// addPredictions gives a row for each of the second file's, beside its own columns unless those are very many.
-func (f fitReport) addPredictions(r *report.Result) {
-	const mostColumns = 200
-	file := f.Query.Table
-	rows := list.Count(file.Rows)
-	t := f.predictions(Predictions, f.Queried, f.Query.Rows, rows)
-	for _, c := range file.Columns[:min(len(file.Columns)-file.Image.Pixels(), mostColumns)] {
-		name := c.Name
-		for slices.ContainsFunc(t.Columns, func(earlier report.Column) bool { return earlier.Name == name }) {
-			name = "file_" + name
-		}
-		if c.Kind() == table.Numbers {
-			t.Columns = append(t.Columns, report.Numbers(name, list.Map(rows, c.At)))
-		} else {
-			t.Columns = append(t.Columns, report.Texts(name, list.Map(rows, c.Text)))
-		}
-	}
-	r.Tables = append(r.Tables, t)
-	r.Add("The table %s has its prediction for %s of %s.", Predictions, report.Rows.Count(len(f.Query.Rows)), file.Name)
 }
 
 func (f fitReport) setValues(r *report.Result) {
@@ -104,6 +70,9 @@ func (f fitReport) setValues(r *report.Result) {
 	r.Set("test_"+name, f.Test)
 	r.Set("constant_"+name, f.Flat)
 	r.Set("linear_"+name, f.Linear)
+	if !math.IsNaN(f.Ahead) {
+		r.Set("last_rows_"+name, f.Ahead)
+	}
 	if input.UsesSVM.Holds(f) {
 		r.Set("objective", f.Model.Objective)
 		r.Set("support_vectors", float64(f.Model.SupportVectors()))
@@ -155,38 +124,17 @@ func (f fitReport) answer(r *report.Result) {
 	} else {
 		r.Add("%s %s.", flat, f.score(f.Flat))
 	}
+	if ahead := f.score(f.Ahead); ahead.IsKnown() {
+		r.Add("That is for gaps among the rows. On the last fifth by %s, from the earlier ones alone, it is %s.", f.Clock().Name, ahead)
+	}
+	f.sayChoice(r)
 	if f.Selection.Incomplete > 0 {
 		r.Add("Left out for a missing value: %s.", report.Rows.Count(f.Selection.Incomplete))
 	}
 }
 
-// predictions tabulates the listed rows of a table. Those that are not among the ascending predicted ones are undefined.
-func (f fitReport) predictions(name string, p model.Prediction, predicted, listed []int) report.Table {
-	n := len(listed)
-	mean, variance, low, high, class := list.NaNs(n), list.NaNs(n), list.NaNs(n), list.NaNs(n), make([]string, n)
-	for i, decided := range f.Classes.Decide(p.Means) {
-		at, _ := slices.BinarySearch(listed, predicted[i])
-		mean[at] = slices.Max(p.Means.Column(i))
-		if f.Classes != nil {
-			class[at] = f.Selection.Target.Format(decided)
-		}
-		if p.Variances != nil {
-			width := interval95 * math.Sqrt(p.Variances[i]+p.Noise)
-			variance[at], low[at], high[at] = p.Variances[i], mean[at]-width, mean[at]+width
-		}
-	}
-	numbers := list.Map(listed, func(row int) float64 { return float64(row + 1) })
-	t := report.NewTable(name, report.Numbers("row", numbers), report.Numbers("mean", mean), report.Numbers("variance", variance))
-	if f.Classes != nil {
-		t.Columns = append(t.Columns, report.Texts("class", class))
-	} else {
-		t.Columns = append(t.Columns, report.Numbers("low", low), report.Numbers("high", high))
-	}
-	return t
-}
-
 func (f fitReport) addHeldOut(r *report.Result) {
-	t, truth := f.predictions("held_out", f.Held, f.held, f.held), f.Truth(f.held)
+	t, truth := f.predictor().tabulate("held_out", f.Held, f.held, f.held), f.Truth(f.held)
 	actual := report.Numbers("actual", truth)
 	if f.Classes != nil {
 		actual = report.Texts("actual", list.Map(truth, f.Selection.Target.Format))
@@ -198,7 +146,7 @@ func (f fitReport) addHeldOut(r *report.Result) {
 	}
 	figure := chart.Figure{Title: input.Title(f, f.Selection.Table.Name, f.Features), Scatter: true}
 	if f.Classes != nil {
-		f.drawClasses(&figure, truth)
+		f.drawConfusion(r, &figure, truth)
 	} else {
 		drawValues(r, &figure, t, truth)
 	}
@@ -206,34 +154,24 @@ func (f fitReport) addHeldOut(r *report.Result) {
 	r.Figures = []chart.Figure{figure}
 }
 
-// everyFew returns evenly spaced indices below n, about as many as most.
-func everyFew(n, most int) []int {
-	return list.Filter(list.Count(n), func(i int) bool { return i%(1+n/most) == 0 })
+func (f fitReport) predictor() predictor {
+	return predictor{f.Selection.Target, f.Classes, f.Sharpness}
 }
 
-func drawValues(r *report.Result, figure *chart.Figure, held report.Table, truth []float64) {
-	ends := []float64{slices.Min(truth), slices.Max(truth)}
-	figure.Add("", "a perfect fit", chart.Ink, chart.Dashed, ends, ends)
-	if low, high := held.Column("low").Numbers, held.Column("high").Numbers; list.Known(low) != nil {
-		barred := everyFew(len(truth), mostBars)
-		figure.Add("", "95% interval", 0, chart.Bar, list.Pick(truth, barred), list.Pick(high, barred)).Low = list.Pick(low, barred)
-		covered := list.Filter(list.Count(len(truth)), func(i int) bool { return low[i] <= truth[i] && truth[i] <= high[i] })
-		coverage := report.Measured(float64(len(covered))/float64(len(truth)), report.Share)
-		r.Set("interval_coverage", coverage.Value)
-		r.Notef("The 95%% intervals for a new observation cover %s of the held-out rows.", coverage)
+// sayChoice tells what tuning settled.
+func (f fitReport) sayChoice(r *report.Result) {
+	choice := "The kernel is " + kernels.Chosen(f).Title
+	if slices.Contains(kernels.Chosen(f).Settings, kernel.Nu) {
+		choice += " " + report.Exact(kernels.Number(kernel.Nu).Of(f)).String()
 	}
-	plotted := everyFew(len(truth), mostPlotted)
-	figure.Add("", "held-out row", 0, chart.Dot, list.Pick(truth, plotted), list.Pick(held.Column("mean").Numbers, plotted))
-}
-
-// drawClasses plots predicted against actual, each row nudged so that the cloud's size shows its count.
-func (f fitReport) drawClasses(figure *chart.Figure, truth []float64) {
-	figure.X = chart.Axis{Min: -0.5, Max: float64(len(f.Classes)) - 0.5, Whole: true, Names: list.Map(f.Classes, f.Selection.Target.Format)}
-	figure.Y = figure.X
-	decided, rng := f.Classes.Decide(f.Held.Means), input.SeedOf(f).Stream("jitter", 0)
-	nudged := func(class float64) float64 { return float64(slices.Index(f.Classes, class)) + 0.6*rng.Float64() - 0.3 }
-	for color, name := range []string{"right", "wrong"} {
-		own := list.Filter(everyFew(len(truth), mostPlotted), func(i int) bool { return (decided[i] == truth[i]) == (color == 0) })
-		figure.Add(name, "", color, chart.Dot, list.Map(list.Pick(truth, own), nudged), list.Map(list.Pick(decided, own), nudged))
+	if f.settings.Stretch != nil {
+		choice += ", with a length for each feature"
+	} else if mayBeRadial.Holds(f) {
+		choice += ", of length " + report.Exact(length.Of(f)).String()
+	}
+	if input.UsesSVM.Holds(f) {
+		r.Add("%s, at cost %s.", choice, report.Exact(f.settings.Cost))
+	} else {
+		r.Add("%s, at ridge %s.", choice, report.Exact(f.settings.Ridge))
 	}
 }

@@ -1,0 +1,118 @@
+package fitting
+
+import (
+	"context"
+	"slices"
+
+	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
+	"kernelscope/core/model"
+	"kernelscope/core/param"
+	"kernelscope/core/study"
+	"kernelscope/core/study/input"
+)
+
+// searchedFamilies are tried in this order, so that the first wins a tie.
+var searchedFamilies = []kernel.Radial{kernel.Gaussian{Length: 1}, kernel.Matern{Length: 1, Nu: 1.5}, kernel.Laplace{Length: 1}}
+
+var (
+	kernels = input.Kernels{
+		Families: kernel.Families,
+		Choice:   input.Family.Automatic("the best of Gaussian, Matérn 1.5 and Laplace; Gaussian if a length is given", input.Coordinates, input.Target),
+	}
+	// tunedFrom are the parameters whose change calls for tuning again.
+	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.Target)
+
+	mayBeRadial = param.Condition{
+		Test: func(v param.Values) bool { return kernels.Chosen(v) == nil || kernels.Chosen(v).IsRadial() },
+		Text: "the kernel depends on distance alone",
+	}
+	lengths = param.NewNumbers(param.Spec{
+		Name: "lengths", Label: "A length for each", Group: input.KernelGroup, Min: kernel.Length.Min / 1e6, Max: kernel.Length.Max * 1e6, More: true,
+		Help: "One length for each feature, in the order of the columns, after standardising. A category has one for each of its values.",
+	}).Automatic("tuned, where that beats one length for all", tunedFrom).When(mayBeRadial)
+	length = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom).With(func(s *param.Spec) {
+		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "lengths is not given"}}
+	})
+	kernelParams = param.Join(kernels.SuitedParams(tunedFrom).Replace(length), lengths)
+
+	neighbours = param.NewInteger(param.Spec{
+		Name: "neighbours", Label: "Nearest rows", Group: input.KernelGroup, Min: 0, Max: 2000, More: true,
+		Help: "Predict by exact regression on this many nearest rows. 0 uses all rows, which past 8,000 takes iterations and gives no intervals.",
+	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.UsesRidge)
+)
+
+// isLocal reports whether each prediction is to use only the nearest rows.
+func isLocal(r *study.Run, problem model.Problem) bool {
+	if neighbours.HasValue(r) {
+		return neighbours.Of(r) > 0
+	}
+	isSettled := input.Raw.Of(r) || input.Ridge.Given(r) && (length.Given(r) || lengths.Given(r))
+	return len(problem.Rows) > model.FactoredRows(r.Session.Pool) && mayBeRadial.Holds(r) && input.UsesRidge.Holds(r) && !isSettled
+}
+
+// tune settles what was not given, from the training rows alone. With raw nothing is tuned, and all that is 1.
+func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model.Split) (settings model.Settings, err error) {
+	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
+	search := model.Search{
+		Length: !raw && !length.HasValue(r) && !lengths.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
+		Neighbours: isLocal(r, problem) && !neighbours.HasValue(r), Progress: r.Stage("Tuning"),
+	}
+	search.Lengths = search.Length && problem.Selection.Table.Image.Pixels() == 0
+	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
+		search.Families = searchedFamilies
+	}
+	kernels.Choice.OrElse(r, kernel.FamilyOf(searchedFamilies[0]).Name)
+	spread := input.SpreadOf(scored.X, 1)
+	if raw {
+		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }
+	}
+	kernels.Suit(r, spread)
+	input.Ridge.OrElse(r, 1)
+	if usesSVM {
+		input.Cost.OrElse(r, 1)
+	}
+	if settings, err = settingsOf(r, scored.X.Cols); err != nil {
+		return settings, err
+	}
+	if settings, err = problem.Tune(ctx, r.Session.Pool, scored, settings, search); err != nil {
+		return settings, err
+	}
+	resolve(r, settings)
+	return settings, nil
+}
+
+// settingsOf reads settings whose parameters all have values.
+func settingsOf(v param.Reader, features int) (s model.Settings, err error) {
+	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Neighbours: neighbours.Of(v)}
+	if input.UsesSVM.Holds(v) {
+		s.Cost = input.Cost.Of(v)
+	}
+	if lengths.HasValue(v) {
+		length.Resolve(v, 1)
+	}
+	if s.Kernel, err = kernels.Build(v, kernel.Shape{Dim: features}); err != nil || !lengths.HasValue(v) {
+		return s, err
+	}
+	if given := lengths.Of(v); len(given) != features {
+		return s, lengths.Blame("lengths has %d numbers, and there are %d features", len(given), features)
+	}
+	return s.WithLengths(lengths.Of(v)), nil
+}
+
+// resolve is the inverse of settingsOf.
+func resolve(v param.Reader, s model.Settings) {
+	kernels.Choice.Resolve(v, kernel.FamilyOf(s.Kernel).Name)
+	if radial, is := s.Kernel.(kernel.Radial); is {
+		length.Resolve(v, radial.Scale())
+		if slices.Contains(kernels.Chosen(v).Settings, kernel.Nu) {
+			kernels.Number(kernel.Nu).Resolve(v, radial.Smoothness())
+		}
+	}
+	lengths.Resolve(v, list.Map(s.Lengths(), func(length float64) float64 { return min(max(length, lengths.Min), lengths.Max) }))
+	input.Ridge.Resolve(v, s.Ridge)
+	input.Cost.Resolve(v, s.Cost)
+	if s.Neighbours > 0 {
+		neighbours.Resolve(v, s.Neighbours)
+	}
+}
