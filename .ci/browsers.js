@@ -31,7 +31,7 @@ test("axe-core finds no serious violation", async (t) => {
   const lessons = await page.evaluate(`JSON.parse(document.getElementById("site").textContent).Lessons.map((l) => "lessons/" + l.Value)`);
   const routes = [
     await page.evaluate("location.hash.slice(2)"), "datasets", "inspect?preview=true", "learnability?samples=300", "learnability?ridge=-1", "nothing",
-    "spectrum?compare=dim=2&compare=dim=3", "bound", "manifold", "parity", "copying", "teacher-student", "learning-curve", "svm", "fit", "playground",
+    "spectrum?compare=dim=2&compare=dim=3", "bound", "manifold", "parity", "copying", "teacher-student", "learning-curve", "svm", "fit", "predict", "playground",
     "embed/bound?controls=dim,kernel", ...lessons,
   ];
   for (const route of routes) {

@@ -47,7 +47,7 @@ func uses(panel *panel) g.Node {
 		}
 		links = append(links, h.A(h.Href("#/"+request.Link()), g.Text(title)))
 	}
-	return h.Nav(h.Class("presets"), h.ID("uses"), h.Aria("label", "Use this data"), h.Span(h.Class("muted"), g.Text("Use it in")), links)
+	return h.Nav(h.Class("presets"), h.ID("uses"), h.Aria("label", "Use this data"), h.Span(h.Class("muted"), g.Text("Use it in")), links, forecastLink(panel))
 }
 
 func (p *Page) datasetsPage() g.Node {

@@ -13,6 +13,7 @@ import (
 	"kernelscope/core/linalg"
 	"kernelscope/core/param"
 	"kernelscope/core/study"
+	"kernelscope/core/study/fitting"
 	"kernelscope/core/study/input"
 )
 
@@ -163,6 +164,8 @@ func (c control) inputs() (kind string, beside, below g.Node) {
 	switch {
 	case c.Kind == param.Flag:
 		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
+	case c.Name == fitting.ModelFile.Name:
+		return "select", c.sources(), filePicker(c.Name, "Drop a saved model")
 	case c.Kind == param.Data && c.Name == "data":
 		return "select", c.sources(), filePicker(c.Name, "Drop your own file")
 	case c.Kind == param.Data:
@@ -260,7 +263,7 @@ func grouped(prefix string, controls []control) (nodes g.Group) {
 
 // fold is a disclosure whose content is built only while it is open.
 func (p *Page) fold(id, title string, forced bool, content func() g.Node) g.Node {
-	open := p.open[id] || forced
+	open := p.unfolded[id] || forced
 	return h.Details(h.ID(id), g.If(open, g.Attr("open")), h.Summary(g.Text(title)), g.Iff(open, content))
 }
 

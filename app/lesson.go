@@ -3,6 +3,7 @@ package app
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -10,6 +11,7 @@ import (
 
 	"kernelscope/core/param"
 	"kernelscope/core/study/catalogue"
+	"kernelscope/core/study/input"
 )
 
 // liveFigure is how a fenced block of the language "figure" comes out of Markdown. It holds a link.
@@ -49,6 +51,15 @@ func (p *Page) openLesson() {
 		}
 	}
 	p.visited[p.lessonKey()] = p.panels
+}
+
+// shareData lets the other figures of a lesson that offer a source follow the one whose file the reader has changed.
+func (p *Page) shareData(source *panel) {
+	for _, other := range p.panels {
+		if request := withDataOf(source.request, other.request); other != source && slices.Contains(request.Controls, input.Data.Name) && request.Link() != other.request.Link() {
+			other.setRequest(request)
+		}
+	}
 }
 
 // studyLink is a link to a study, without settings, in a lesson's prose.

@@ -64,7 +64,7 @@ type Page struct {
 	panels   []*panel
 	visited  map[string][]*panel // of each lesson, as its reader left them
 	badLink  string
-	open     map[string]bool // folds, by id
+	unfolded map[string]bool // by id
 	drafts   map[string]string
 	revision int // changes when values change other than by typing, so that even a focused field follows
 	lastEdit struct {
@@ -77,7 +77,7 @@ type Page struct {
 
 // New returns a page that shows nothing yet.
 func New(site Site, host Host) *Page {
-	return &Page{Site: site, Width: 900, host: host, events: make(chan func(), 4096), open: map[string]bool{}, drafts: map[string]string{}, visited: map[string][]*panel{}}
+	return &Page{Site: site, Width: 900, host: host, events: make(chan func(), 4096), unfolded: map[string]bool{}, drafts: map[string]string{}, visited: map[string][]*panel{}}
 }
 
 // Post queues a change of the page. It is safe from any goroutine.
@@ -158,7 +158,7 @@ func (p *Page) Settled() bool {
 }
 
 // Toggle records that a fold was opened or closed.
-func (p *Page) Toggle(id string, open bool) { p.open[id] = open }
+func (p *Page) Toggle(id string, open bool) { p.unfolded[id] = open }
 
 // Draft records the text of a field that a button will read.
 func (p *Page) Draft(name, text string) { p.drafts[name] = text }
@@ -175,8 +175,13 @@ func (p *Page) openLink() {
 		p.drafts["link-problem"] = "That is no link to a figure: one has #/ and a study’s name in it."
 		return
 	}
-	fragment := "#/" + strings.TrimPrefix(strings.TrimLeft(link, "/"), "embed/")
 	p.drafts["link"], p.drafts["opening"], p.drafts["link-problem"] = "", "", ""
+	p.open(strings.TrimPrefix(strings.TrimLeft(link, "/"), "embed/"))
+}
+
+// open shows a link, as a new step of the history.
+func (p *Page) open(link string) {
+	fragment := "#/" + strings.TrimPrefix(link, "#/")
 	p.host.SetAddress(fragment, true)
 	p.Navigate(fragment)
 }

@@ -146,6 +146,9 @@ func (p *Page) change(panel *panel, name string, request param.Request) {
 		panel.asked = true
 		panel.setRequest(request)
 	}
+	if p.view == lessonView {
+		p.shareData(panel)
+	}
 	if p.view == lessonView || p.view == embedView {
 		return
 	}
@@ -174,6 +177,8 @@ func (p *Page) actOnPanel(panel *panel, action, argument string) {
 		panel.toggleBox(argument)
 	case "fix", "header", "sheet":
 		p.actOnSource(panel, action, argument)
+	case "model":
+		p.saveModel(panel, argument == "download")
 	case "switch":
 		p.switchEntry(panel, argument)
 	case "point":

@@ -147,7 +147,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 		if len(result.Figures) > 0 {
 			body[2] = p.figure(panel, 0, exports(panel, 0))
 		}
-		body = append(body, p.boxUnder(panel, 0), summary(panel), notes(result))
+		body = append(body, p.boxUnder(panel, 0), summary(panel), notes(result), g.If(panel.study == fitting.Fit, h.P(h.ID("onward"), forecastLink(panel))))
 		for i := 1; i < len(result.Figures); i++ {
 			body = append(body, p.figure(panel, i, exports(panel, i)), p.boxUnder(panel, i))
 		}

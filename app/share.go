@@ -141,6 +141,9 @@ func exports(panel *panel, figure int) g.Node {
 	} else {
 		items = g.Group{opener(linkBox), opener(commandBox)}
 	}
+	if figure == 0 && panel.study == fitting.Fit && panel.request.Compare == nil {
+		items = append(items, opener(modelBox))
+	}
 	if tables := panel.result.Tables; figure == 0 && len(tables) > 0 {
 		main := tables[max(0, slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == fitting.Predictions }))]
 		items = append(items, button("CSV", "save", "csv:"+main.Name, waiting, h.Title("The table "+main.Name)), button("JSON", "save", "json", waiting))
@@ -168,6 +171,8 @@ func (p *Page) boxUnder(panel *panel, figure int) g.Node {
 	switch {
 	case panel.box.kind == "" || panel.box.figure != figure:
 		return nil
+	case panel.box.kind == modelBox:
+		return modelControls(panel)
 	case panel.box.kind == lookBox:
 		return g.Iff(figure < len(panel.result.Figures), func() g.Node { return p.lookControls(panel, figure) })
 	}

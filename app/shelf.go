@@ -28,7 +28,7 @@ type Dataset struct {
 type Shelf interface {
 	// Datasets lists them, with a sentence on how safely they are kept, or none if they are safe.
 	Datasets() ([]Dataset, string)
-	AddText(name, text string) (Dataset, error)
+	AddFile(name string, content []byte) (Dataset, error)
 	Update(id string, change func(*Dataset)) error
 	Export(id string) error
 	Delete(id string) error
@@ -113,8 +113,13 @@ func (p *Page) previewLink(d *Dataset) string {
 
 // Import stores files through add, and then uses them for a panel's parameter, or shows them if there is none.
 func (p *Page) Import(panelIndex int, field string, add func() (Dataset, error)) {
-	p.shelf.busy, p.shelf.message = true, ""
 	panel := p.panel(panelIndex)
+	p.store(add, func(d *Dataset) { p.use(panel, field, d) })
+}
+
+// store runs add outside the loop, and then passes on the dataset if there is one.
+func (p *Page) store(add func() (Dataset, error), then func(*Dataset)) {
+	p.shelf.busy, p.shelf.message = true, ""
 	go func() {
 		d, err := add()
 		p.Refresh()
@@ -123,7 +128,7 @@ func (p *Page) Import(panelIndex int, field string, add func() (Dataset, error))
 				p.shelf.message = report.Capital(strings.TrimSuffix(err.Error(), ".")) + "."
 			}
 			if p.dataset(d.ID) != nil {
-				p.use(panel, field, &d)
+				then(&d)
 			}
 		})
 	}()
@@ -162,17 +167,18 @@ func (p *Page) use(panel *panel, field string, d *Dataset) {
 	case panel != nil && slices.ContainsFunc(neededFiles(panel.request), func(f study.MissingError) bool { return f.Checksum == d.ID }) && (isMissing || !panel.finished()):
 		panel.setRequest(panel.request) // the link was made with this file, so all its settings hold
 	case panel == nil || panel.study.Params.Find(field) == nil || p.view == datasetsView && !isMissing:
-		link := p.previewLink(d)
-		p.host.SetAddress(link, true)
-		p.Navigate(link)
+		p.open(p.previewLink(d))
 	case missing.Checksum != "":
 		p.shelf.message = fmt.Sprintf("%s is stored, but its content is not that of the %s which this link was made with. Pick it as the source to use it anyway.", d.Name, missing.Name)
 	case isMissing && missing.Name == panel.request.Given[missing.Param]:
 		p.revision++
 		p.change(panel, "", panel.request.Renamed(missing.Param, strings.Join(d.Files, ","), d.ID))
-	case isMissing: // a series names it
+	case isMissing && panel.request.Compare != nil: // a series names it
 		panel.setRequest(panel.request)
 	default:
+		if isMissing {
+			field = missing.Param
+		}
 		p.revision++
 		p.change(panel, "", p.withDataset(panel.request, field, storedPrefix+d.ID))
 	}
@@ -206,7 +212,7 @@ func (p *Page) actOnShelf(action, id string) {
 	case action == "paste" && strings.TrimSpace(text) == "":
 		p.shelf.message = "There is no text to add."
 	case action == "paste":
-		p.Import(-1, "", func() (Dataset, error) { return p.host.AddText("pasted.txt", text) })
+		p.Import(-1, "", func() (Dataset, error) { return p.host.AddFile("pasted.txt", []byte(text)) })
 	case action == "rename" && name != "":
 		p.onShelf(func() error { return p.host.Update(id, func(d *Dataset) { d.Name = name }) })
 	case action == "export":
@@ -217,8 +223,7 @@ func (p *Page) actOnShelf(action, id string) {
 		p.shelf.deleting = ""
 		p.onShelf(func() error { return p.host.Delete(id) })
 		if len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == id {
-			p.host.SetAddress("#/datasets", true)
-			p.Navigate("#/datasets")
+			p.open("datasets")
 		}
 	}
 }

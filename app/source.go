@@ -70,7 +70,7 @@ func sourceView(source report.Source) g.Node {
 	var rows g.Group
 	for i, text := range source.Lines {
 		line, role := i+1, "row"
-		change := button("Use as header", "header", strconv.Itoa(line), h.Class("link"), h.Aria("label", "Use line "+strconv.Itoa(line)+" as header"))
+		change := button("Use as header", "header", strconv.Itoa(line), h.Class("link"), h.Aria("label", "Use as header: line "+strconv.Itoa(line)))
 		switch {
 		case text == "":
 			role, change = "", nil

@@ -20,7 +20,7 @@ var sections = []struct {
 	{"Bounds", []string{"bound", "manifold", "parity", "copying"}},
 	{"Spectrum", []string{"spectrum"}},
 	{"Learning curves", []string{"teacher-student", "learning-curve", "svm"}},
-	{"Fit", []string{"fit", "playground"}},
+	{"Fit", []string{"fit", "predict", "playground"}},
 	{"Datasets", []string{"datasets", "inspect"}},
 }
 

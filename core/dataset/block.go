@@ -22,7 +22,7 @@ type Block struct {
 func (s *Selection) Block(rows []int) (Block, error) {
 	t := s.Table
 	b := Block{Rows: len(rows), Cols: len(s.Features), Unit: 1, IsImage: t.Image.Pixels() > 0}
-	if b.IsImage && !s.raw && t.PixelBytes(0) != nil {
+	if b.IsImage && !s.Raw && t.PixelBytes(0) != nil {
 		b.Unit = 1. / 255
 	}
 	if b.Cols == t.Image.Pixels() && t.PixelBytes(0) != nil && s.Features[0].Column == &t.Columns[len(t.Columns)-b.Cols] {

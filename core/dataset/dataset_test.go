@@ -44,11 +44,11 @@ func TestSelectionLeavesOutWhatIsNoFeature(t *testing.T) {
 	if got := must(s.Block([]int{3, 2})).Floats; !slices.Equal(got, []float64{1, 0, 2, 0, 1, 1.5}) {
 		t.Errorf("one-hot rows %v", got)
 	}
-	m := must(s.Match(parse(t, "Size,extra,colour\n3,0,Red\nNA,0,red\n4,0,green\n")))
+	m := must(s.Match(parse(t, "Size,extra,colour\n3,0,Red\nNA,0,red\n4,0,green\n"), "predict"))
 	if got := must(m.Block(m.Rows)).Floats; !slices.Equal(got, []float64{0, 1, 3, 0, 0, 4}) || len(m.Notes) != 2 {
 		t.Errorf("matched rows %v, notes %q", got, m.Notes)
 	}
-	if _, err := s.Match(parse(t, "size,z\n1,2\n")); err == nil || !strings.Contains(err.Error(), "colour") {
+	if _, err := s.Match(parse(t, "size,z\n1,2\n"), "predict"); err == nil || !strings.Contains(err.Error(), "colour") {
 		t.Errorf("a missing column: %v", err)
 	}
 }
@@ -56,7 +56,7 @@ func TestSelectionLeavesOutWhatIsNoFeature(t *testing.T) {
 func TestNamelessColumnsMatchByPosition(t *testing.T) {
 	s := must(Select(parse(t, "9,1,2\n8,3,4\n"), Choice{Target: "x1"}))
 	for _, other := range []string{"5,6\n", "0,5,6\n"} {
-		if m := must(s.Match(parse(t, other))); !slices.Equal(must(m.Block(m.Rows)).Floats, []float64{5, 6}) {
+		if m := must(s.Match(parse(t, other), "predict")); !slices.Equal(must(m.Block(m.Rows)).Floats, []float64{5, 6}) {
 			t.Errorf("%q does not match", other)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 // Match returns the same features in another table, found by name, over its complete rows. Its Target is nil if that
-// table lacks it.
-func (s *Selection) Match(other *table.Table) (*Selection, error) {
-	m := &Selection{Table: other, raw: s.raw}
-	counterpart, err := s.counterparts(other)
+// table lacks it. An error blames the field.
+func (s *Selection) Match(other *table.Table, field string) (*Selection, error) {
+	m := &Selection{Table: other, Raw: s.Raw}
+	counterpart, err := s.counterparts(other, field)
 	if err != nil {
 		return nil, err
 	}
@@ -22,12 +22,12 @@ func (s *Selection) Match(other *table.Table) (*Selection, error) {
 		c, level := counterpart(f.Column), f.Level
 		switch {
 		case c == nil:
-			_, err := find(other, "predict", f.Column.Name)
+			_, err := find(other, field, f.Column.Name)
 			return nil, err
 		case c.Problem != nil:
-			return nil, &ChoiceError{Field: "predict", Message: other.Name + ": " + c.Problem.Error(), Fixes: c.Problem.Fixes}
+			return nil, &ChoiceError{Field: field, Message: other.Name + ": " + c.Problem.Error(), Fixes: c.Problem.Fixes}
 		case level < 0 && c.Kind() != f.Column.Kind() && m.missing(c) < other.Rows:
-			return nil, &ChoiceError{Field: "predict", Message: fmt.Sprintf("%s: column %s is of the kind %s, and the model was fitted on the kind %s", other.Name, c.Name, c.Kind(), f.Column.Kind())}
+			return nil, &ChoiceError{Field: field, Message: fmt.Sprintf("%s: column %s is of the kind %s, and the model was fitted on the kind %s", other.Name, c.Name, c.Kind(), f.Column.Kind())}
 		case level >= 0:
 			level = c.Value(f.Column.Format(level))
 			known[c] = append(known[c], level)
@@ -59,7 +59,7 @@ func (s *Selection) Match(other *table.Table) (*Selection, error) {
 
 // counterparts matches by name. Names made up from positions shift when the other file lacks the target, so it matches
 // by position unless that file's header gives such names.
-func (s *Selection) counterparts(other *table.Table) (func(*table.Column) *table.Column, error) {
+func (s *Selection) counterparts(other *table.Table, field string) (func(*table.Column) *table.Column, error) {
 	pairs, own := map[*table.Column]*table.Column{}, s.Table.Columns
 	isNamed := func(f Feature) bool { return !f.Column.Unnamed }
 	isNamedThere := func(c table.Column) bool { return !c.Unnamed && !c.IsLabel && s.Table.Find(c.Name) != nil }
@@ -77,7 +77,7 @@ func (s *Selection) counterparts(other *table.Table) (func(*table.Column) *table
 	}
 	lacksTarget := len(other.Columns) == len(own)-1
 	if !lacksTarget && len(other.Columns) != len(own) {
-		return nil, &ChoiceError{Field: "predict", Message: fmt.Sprintf("the columns have no names to match, so %s needs %d of them, or %d without the target; it has %d", other.Name, len(own), len(own)-1, len(other.Columns))}
+		return nil, &ChoiceError{Field: field, Message: fmt.Sprintf("the columns have no names to match, so %s needs %d of them, or %d without the target; it has %d", other.Name, len(own), len(own)-1, len(other.Columns))}
 	}
 	for i := range own {
 		if &own[i] != s.Target || !lacksTarget {

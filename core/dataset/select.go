@@ -32,7 +32,7 @@ type Selection struct {
 	Rows       []int
 	Incomplete int // rows left out for a missing value
 	Notes      []string
-	raw        bool
+	Raw        bool // pixels are not divided by 255
 }
 
 // A Feature is a numeric column, or the indicator of one value of a text column.
@@ -65,7 +65,7 @@ func find(t *table.Table, field, name string) (*table.Column, error) {
 
 // Select applies a choice to a table.
 func Select(t *table.Table, choice Choice) (s *Selection, err error) {
-	s = &Selection{Table: t, Notes: slices.Clone(t.Notes), raw: choice.Raw}
+	s = &Selection{Table: t, Notes: slices.Clone(t.Notes), Raw: choice.Raw}
 	if choice.Target != "" {
 		if s.Target, err = find(t, "target", choice.Target); err != nil {
 			return nil, err

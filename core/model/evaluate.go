@@ -14,6 +14,7 @@ import (
 
 const (
 	mostFactoredRows  = 8000
+	mostWidenedRows   = 2000 // past this, tuning has seen too few of the rows to flatter the intervals
 	mostBaselineWidth = 4000
 )
 
@@ -23,7 +24,7 @@ func FactoredRows(pool work.Pool) int { return min(mostFactoredRows, solve.MaxFa
 // An Evaluation is a fit on all rows, and how a fit without some rows did on those. A score is a mean squared error
 // or an accuracy, and NaN where there is none.
 type Evaluation struct {
-	Model          *Model     // nil if it would have to iterate and there is nothing to predict
+	Model          *Model     // nil if it is large, and there is nothing to predict
 	Queried, Held  Prediction // at the problem's further rows, and at the held-out ones
 	Test           float64
 	Linear, Flat   float64 // the baselines' scores on the held-out rows
@@ -65,6 +66,9 @@ func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progr
 	if j.LeaveOneOut && f.Model.IsProcess {
 		if f.LeftOut, err = f.Model.LeaveOneOut(ctx); err != nil {
 			return fitted{}, err
+		}
+		if j.Intercept && j.Y.Rows == 1 && j.X.Rows <= mostWidenedRows {
+			f.Model.widen(f.LeftOut)
 		}
 	}
 	if j.Variations.Rows > 0 {
@@ -123,7 +127,7 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 	wholeJob.LeaveOneOut, wholeJob.IsWanted = true, p.Keep
 	scoredJob, _ := scored.job(settings)
 	variations := p.vary(scored)
-	scoredJob.Variations = variations.queries
+	scoredJob.Variations, scoredJob.LeaveOneOut = variations.queries, wholeJob.X.Rows <= mostWidenedRows
 	jobs := []job{wholeJob, scoredJob}
 	ahead, err := p.holdOutLast(ctx, pool)
 	if err != nil {
@@ -170,17 +174,17 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 	return e, nil
 }
 
-// runAll runs the jobs, of which the first is the largest, side by side as far as the budget allows. Those that are
-// too large to factor take turns on all the workers, and only if they have something to predict.
+// runAll runs the jobs, of which the first is the largest, side by side as far as the budget allows. Those that
+// spread over all the workers take turns, and large ones run only if they have something to predict.
 func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float64)) ([]fitted, error) {
 	fits, done := make([]fitted, len(jobs)), 0.0
 	within := func(fraction float64) { progress((done + fraction) / float64(len(jobs))) }
-	if jobs[0].iterates(pool) || jobs[0].Neighbours > 0 {
+	if jobs[0].iterates(pool) || jobs[0].Neighbours > 0 || jobs[0].Cost > 0 && jobs[0].Y.Rows > 1 {
 		for i, j := range jobs {
 			var err error
 			if j.Neighbours > 0 {
 				fits[i], err = j.runLocally(ctx, pool, within)
-			} else if j.Queries.Rows > 0 || j.IsWanted {
+			} else if j.Queries.Rows > 0 || j.IsWanted || j.Cost > 0 && j.X.Rows <= mostFactoredRows {
 				fits[i], err = j.run(ctx, pool, solve.Fastest, within)
 			}
 			if err != nil {

@@ -4,7 +4,6 @@ package model
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -14,7 +13,6 @@ import (
 	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
 	"kernelscope/core/solve"
-	"kernelscope/core/svm"
 	"kernelscope/core/work"
 )
 
@@ -50,6 +48,7 @@ type Model struct {
 	// Of a regression that was factored, and so is a Gaussian process too:
 	IsProcess     bool
 	Amplitude     float64 // the factor on the first output's covariance
+	Widening      float64 // if above 1, the factor on an interval's variance that the leave-one-out errors call for
 	LogLikelihood float64 // of the rows before merging
 
 	Objective float64 // of a support vector machine
@@ -73,7 +72,7 @@ func Fit(ctx context.Context, pool work.Pool, sample Sample, settings Settings, 
 		return m, nil
 	}
 	if settings.Cost > 0 {
-		return m, m.separate(ctx, pool.Budget())
+		return m, m.separate(ctx, pool, progress)
 	}
 	k := operator.New(pool, m.Kernel, m.X)
 	defer k.Close()
@@ -128,38 +127,6 @@ func (m *Model) weigh(ctx context.Context) error {
 // Noise returns the variance of an observation about the function.
 func (m *Model) Noise() float64 { return m.Amplitude * m.Ridge }
 
-// separate trains one machine for each output.
-func (m *Model) separate(ctx context.Context, budget int) error {
-	classifier := svm.Classifier{Kernel: m.Kernel, Machine: svm.Machine{Cost: m.Cost, Bias: true}}
-	k := operator.Local(classifier.Working(), m.X, budget)
-	rows := svm.Rows(k)
-	m.Weights, m.Intercepts = linalg.New(m.Y.Rows, m.X.Rows), make([]float64, m.Y.Rows)
-	for output := range m.Intercepts {
-		margin, err := classifier.Train(ctx, rows, k.Diagonal(), m.Y.Row(output), nil)
-		switch {
-		case errors.Is(err, svm.ErrOneClass): // a rare class is absent from this split
-			m.Intercepts[output] = m.Y.At(output, 0)
-		case err != nil:
-			return err
-		default:
-			copy(m.Weights.Row(output), margin.C)
-			m.Intercepts[output] = margin.Bias
-			m.Objective += margin.Objective
-		}
-	}
-	return nil
-}
-
-// SupportVectors counts the points that have a weight in some output.
-func (m *Model) SupportVectors() (count int) {
-	for i := range m.Weights.Cols {
-		if linalg.Norm(m.Weights.Column(i)) > 0 {
-			count++
-		}
-	}
-	return count
-}
-
 // Predict evaluates the model at the rows of x.
 func (m *Model) Predict(ctx context.Context, x linalg.Matrix) (Prediction, error) {
 	return m.predict(ctx, x, m.IsProcess && m.Weights.Rows == 1)
@@ -169,6 +136,9 @@ func (m *Model) predict(ctx context.Context, x linalg.Matrix, withVariances bool
 	switch x = m.stretched(x); {
 	case m.Neighbours > 0:
 		return m.predictLocally(ctx, x)
+	case m.Cost > 0 && m.Y.Rows > 1:
+		p.Means, err = m.duel(ctx, x)
+		return p, err
 	case withVariances:
 		p, err = m.predictWithVariances(ctx, x)
 	default:
@@ -184,7 +154,7 @@ func (m *Model) predict(ctx context.Context, x linalg.Matrix, withVariances bool
 }
 
 func (m *Model) predictWithVariances(ctx context.Context, x linalg.Matrix) (Prediction, error) {
-	p := Prediction{Means: linalg.New(1, x.Rows), Noises: slices.Repeat([]float64{m.Noise()}, x.Rows)}
+	p := Prediction{Means: linalg.New(1, x.Rows)}
 	err := operator.Cross(ctx, m.Kernel, x, m.X, func(first int, cross linalg.Matrix) error {
 		for i := range cross.Rows {
 			p.Means.Set(0, first+i, linalg.Dot(m.Weights.Row(0), cross.Row(i)))
@@ -195,7 +165,9 @@ func (m *Model) predictWithVariances(ctx context.Context, x linalg.Matrix) (Pred
 		}
 		variances, err := process.Variances(ctx, cross, kernel.Diagonal(m.Kernel, x.RowRange(first, first+cross.Rows)))
 		linalg.Scale(m.Amplitude, variances)
-		p.Variances = append(p.Variances, variances...)
+		for _, variance := range variances {
+			p.Variances, p.Noises = append(p.Variances, variance), append(p.Noises, max(1, m.Widening)*(variance+m.Noise())-variance)
+		}
 		return err
 	})
 	return p, err
@@ -212,4 +184,18 @@ func (m *Model) LeaveOneOut(ctx context.Context) (linalg.Matrix, error) {
 		linalg.Combine(1, m.Y.Data, -1, predictions.Data)
 	}
 	return predictions, err
+}
+
+// widen makes the 95% interval hold that share of the leave-one-out errors, which may have heavier tails than normal.
+func (m *Model) widen(leftOut linalg.Matrix) {
+	const share, normalSquare = 0.95, 3.841459 // the square of a normal variable is below that so often
+	squares := make([]float64, m.X.Rows)
+	for i, predicted := range leftOut.Row(0) { // a residual's variance is the amplitude over (A^-1)_ii, which is weight/residual
+		squares[i] = (m.Y.At(0, i) - predicted) * m.Weights.At(0, i) / m.Amplitude
+	}
+	slices.Sort(squares)
+	rank := min(len(squares), int(math.Ceil(share*float64(len(squares)+1))))
+	if widening := squares[rank-1] / normalSquare; widening > 1 && !math.IsInf(widening, 0) {
+		m.Widening = widening
+	}
 }

@@ -4,8 +4,12 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/diff/fd"
+
+	"kernelscope/core/internal/list"
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -81,4 +85,57 @@ func TestLinearBaselineIsExactOnAPlane(t *testing.T) {
 	x := linalg.FromRows([]float64{1, 0, 1}, []float64{0, 1, 1}, []float64{2, 3, 5}, []float64{1, 1, 2}) // the third column is the sum
 	means, _ := Linear(t.Context(), x, linalg.FromRows([]float64{9, 6, 8, 8}), linalg.FromRows([]float64{4, 1, 5}))
 	ref.Tolerance{Atol: 1e-9}.Check(t, "7 + 2a - b", means.Data[0], 14)
+}
+
+func TestLikelihoodGradientIsItsSlope(t *testing.T) {
+	for _, k := range []kernel.Radial{bell, kernel.Matern{Length: 1, Nu: 1.5}, kernel.Laplace{Length: 2}} {
+		l, at := newLikelihood(wave(150), k), []float64{0.3, -0.8, -3}
+		slopes := fd.Gradient(nil, func(x []float64) float64 { return l.evaluate(x).value }, at, &fd.Settings{Formula: fd.Central, Step: 1e-4})
+		ref.Tolerance{Atol: 1e-6, Rtol: 1e-4}.CheckAll(t, "gradient", l.evaluate(at).gradient, slopes)
+	}
+}
+
+func TestAnIdleFeatureGetsALongLength(t *testing.T) {
+	sample, search := wave(300), Search{Length: true, Lengths: true, Ridge: true, Progress: func(float64) {}}
+	lengths := ref.Must(Problem{}.Tune(t.Context(), wire, Split{X: sample.X, Y: sample.Y}, Settings{Kernel: bell, Intercept: true}, search)).Lengths()
+	if len(lengths) != 2 || lengths[1] < 10*lengths[0] {
+		t.Errorf("the target is sin(3 x1), and the lengths are %v", lengths)
+	}
+}
+
+func TestALocalFitOnAllRowsIsTheExactOne(t *testing.T) {
+	sample, queries := wave(120), linalg.FromRows([]float64{0.3, 0}, []float64{4, 4})
+	settings := Settings{Kernel: bell, Ridge: 0.01, Intercept: true, Stretch: []float64{2, 0.5}}
+	exact := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).Predict(t.Context(), queries))
+	settings.Neighbours = 200
+	local := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).PredictOn(t.Context(), wire, queries, func(float64) {}))
+	ref.Tolerance{Rtol: 1e-9}.CheckAll(t, "means", local.Means.Data, exact.Means.Data)
+	linalg.Scale(119./120, local.Variances) // its amplitude allows for the intercept
+	ref.Tolerance{Rtol: 1e-8}.CheckAll(t, "variances", local.Variances, exact.Variances)
+}
+
+func TestOneAgainstOneAgreesWithItsPairs(t *testing.T) {
+	x, classes := wave(90).X, Classes{0, 1, 2}
+	labels := list.Map(x.Column(0), func(value float64) float64 { return math.Round(min(max(value+1, 0), 2)) })
+	settings, queries := Settings{Kernel: bell, Cost: 3}, x.RowRange(0, 10)
+	want := slices.Repeat([]float64{math.Inf(1)}, queries.Rows)
+	for _, other := range []float64{0, 2} {
+		rows := list.Filter(list.Count(x.Rows), func(i int) bool { return labels[i] == 1 || labels[i] == other })
+		pair := fit(t, Sample{X: x.Pick(rows), Y: Classes{other, 1}.Encode(list.Pick(labels, rows))}, settings, solve.Fastest)
+		for i, decision := range ref.Must(pair.Predict(t.Context(), queries)).Means.Data {
+			want[i] = min(want[i], decision)
+		}
+	}
+	all := ref.Must(fit(t, Sample{X: x, Y: classes.Encode(labels)}, settings, solve.Fastest).Predict(t.Context(), queries))
+	ref.Tolerance{Atol: 1e-5}.CheckAll(t, "the middle class", all.Means.Row(1), want)
+}
+
+func TestCalibrationRecoversALogisticLaw(t *testing.T) {
+	rng, outputs, truth := rand.New(rand.NewPCG(2, 2)), linalg.New(1, 2000), make([]float64, 2000)
+	for i := range truth {
+		if outputs.Data[i] = rng.NormFloat64(); rng.Float64() < 1/(1+math.Exp(-2*outputs.Data[i])) {
+			truth[i] = 1
+		}
+	}
+	ref.Tolerance{Rtol: 0.1}.Check(t, "sharpness", Classes{0, 1}.calibrate(outputs, truth), 2)
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"kernelscope/core/internal/list"
@@ -161,40 +160,6 @@ func (t tuner) stretchWhereItHelps(ctx context.Context, starts []Settings) ([]Se
 		}
 	}
 	return starts, nil
-}
-
-// retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
-func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, error) {
-	const rounds, scouted = 2, 50 // neighbours that are enough to rank the candidates
-	const worthMore = 0.99        // twice the neighbours cost several times as much, so they must gain this
-	if t.sample.X.Rows < leastTunedRows {
-		settings.Neighbours = neighbourCounts[0]
-		return settings, nil
-	}
-	for round := 0; round < rounds && (t.Length || t.Ridge); round++ {
-		t.Progress(0.75 + 0.08*float64(round))
-		reach := rounds - round
-		candidates := list.Map(t.steps([]int{0, -2 * reach, 2 * reach}, []int{0, -2 * reach, 2 * reach}), func(s step) Settings { return t.moved(settings, s) })
-		if radial, is := settings.Kernel.(kernel.Radial); is {
-			for _, family := range t.Families {
-				other := settings
-				other.Kernel = family.Rescaled(radial.Scale())
-				candidates = append(candidates, other)
-			}
-		}
-		losses, err := probe(ctx, t.pool, t.sample, candidates, []int{scouted})
-		if err != nil {
-			return settings, err
-		}
-		settings = bestOf(candidates, losses.Data).Settings
-	}
-	losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts)
-	if err != nil {
-		return settings, err
-	}
-	least := floats.Min(losses.Data)
-	settings.Neighbours = neighbourCounts[max(0, slices.IndexFunc(losses.Data, func(loss float64) bool { return worthMore*loss <= least }))]
-	return settings, nil
 }
 
 func bestOf(candidates []Settings, losses []float64) trial {

@@ -26,6 +26,7 @@ type Result struct {
 	Steps    []Step
 	Figures  []chart.Figure
 	Pictures []byte // a BMP strip of a dataset's first images
+	Model    []byte // the file of a fit, if that was asked for
 	Notes    []string
 	Fixes    []param.Fix // for what the notes doubt
 	Source   Source

@@ -38,22 +38,30 @@ var npyHeader = []func() *regexp.Regexp{
 }
 
 func readNPY(data []byte) (*Table, error) {
+	a, err := parseNPY(data)
+	if err != nil {
+		return nil, err
+	}
+	return a.table(npyFormat)
+}
+
+func parseNPY(data []byte) (a array, err error) {
 	if len(data) < 12 {
-		return nil, errors.New("the NPY header is cut short")
+		return a, errors.New("the NPY header is cut short")
 	}
 	start, length := 10, int(binary.LittleEndian.Uint16(data[8:]))
 	if data[6] >= 2 {
 		start, length = 12, int(binary.LittleEndian.Uint32(data[8:]))
 	}
 	if start+length > len(data) {
-		return nil, errors.New("the NPY header is cut short")
+		return a, errors.New("the NPY header is cut short")
 	}
 	header := string(data[start : start+length])
 	descr, order, shape := npyHeader[0]().FindStringSubmatch(header), npyHeader[1]().FindStringSubmatch(header), npyHeader[2]().FindStringSubmatch(header)
 	if descr == nil || order == nil || shape == nil {
-		return nil, errors.New("only NPY arrays of plain numbers are read, not records or dates")
+		return a, errors.New("only NPY arrays of plain numbers or text are read, not records or dates")
 	}
-	a := array{kind: descr[2], order: binary.LittleEndian, fortran: order[1] == "True", data: data[start+length:]}
+	a = array{kind: descr[2], order: binary.LittleEndian, fortran: order[1] == "True", data: data[start+length:]}
 	if descr[1] == ">" {
 		a.order = binary.BigEndian
 	}
@@ -61,7 +69,7 @@ func readNPY(data []byte) (*Table, error) {
 		size, _ := strconv.Atoi(strings.TrimSuffix(field, "L")) // one too large to parse stays too large
 		a.shape = append(a.shape, size)
 	}
-	return a.table(npyFormat)
+	return a, nil
 }
 
 var idxKinds = map[byte]string{0x08: "u1", 0x09: "i1", 0x0B: "i2", 0x0C: "i4", 0x0D: "f4", 0x0E: "f8"}
@@ -100,6 +108,15 @@ func (a array) decoder() (decode func([]byte) float64, size int) {
 		"f8": func(b []byte) float64 { return math.Float64frombits(o.Uint64(b)) },
 	}[a.kind]
 	size, _ = strconv.Atoi(a.kind[1:])
+	return decode, size
+}
+
+func (a array) isText() bool { return a.kind[0] == 'U' || a.kind[0] == 'S' }
+
+func (a array) anyDecoder(levels *[]string) (decode func([]byte) float64, size int) {
+	if decode, size = a.decoder(); a.isText() {
+		return a.textDecoder(size, levels)
+	}
 	return decode, size
 }
 
@@ -143,11 +160,8 @@ func half(bits uint16) float64 {
 
 // table flattens the array after its first axis.
 func (a array) table(format string) (*Table, error) {
-	decode, size := a.decoder()
 	var levels []string
-	if a.kind[0] == 'U' || a.kind[0] == 'S' {
-		decode, size = a.textDecoder(size, &levels)
-	}
+	decode, size := a.anyDecoder(&levels)
 	if decode == nil {
 		what := cmp.Or(map[byte]string{'c': "complex numbers", 'O': "Python objects; convert it with astype(float) or astype(str)"}[a.kind[0]], "values of another kind")
 		return nil, fmt.Errorf("only real numbers and text are read, and the array, of type %s, holds %s", a.kind, what)

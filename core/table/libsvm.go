@@ -114,3 +114,15 @@ func Align(a, b *Table) (*Table, *Table) {
 	}
 	return &pair[0], &pair[1]
 }
+
+// AlignTo returns a table with the columns of a first one that is already fitted, and so cannot change.
+func AlignTo(first, other *Table) *Table {
+	_, aligned := Align(first, other)
+	if aligned != other && other.zeroBased && !first.zeroBased { // the first had no index 0
+		aligned.Columns = slices.Delete(aligned.Columns, 1, 2)
+	}
+	if aligned != other {
+		aligned.Columns = aligned.Columns[:len(first.Columns)]
+	}
+	return aligned
+}

@@ -27,6 +27,9 @@ func Read(ctx context.Context, files []File, options Options, workbook WorkbookF
 	if err != nil {
 		return nil, err
 	}
+	if isModel(leaves) {
+		return nil, errors.New("this is a saved model, not a dataset; give it to predict as the model")
+	}
 	t, err := readLeaves(ctx, leaves, options, workbook)
 	if options.PartIsOptional && errors.As(err, new(noPartError)) {
 		options.Part = ""

@@ -42,8 +42,9 @@ func DataEntries[T any](entries []T, name func(T) string, isFolder func(T) bool)
 }
 
 type unpacker struct {
-	room   int
-	leaves []File
+	room        int
+	leaves      []File
+	keepsCopies bool
 }
 
 // unpack opens gzip, bzip2, tar and zip until only data files are left, each once. A workbook stays whole.
@@ -128,7 +129,7 @@ func (u *unpacker) open(ctx context.Context, f File, depth int) error {
 func (u *unpacker) keep(f File) {
 	const mostCompared = 1000
 	isCopy := func(leaf File) bool { return bytes.Equal(leaf.Data, f.Data) }
-	if isPicture(f) || !slices.ContainsFunc(u.leaves[:min(len(u.leaves), mostCompared)], isCopy) {
+	if u.keepsCopies || isPicture(f) || !slices.ContainsFunc(u.leaves[:min(len(u.leaves), mostCompared)], isCopy) {
 		u.leaves = append(u.leaves, f)
 	}
 }

@@ -115,3 +115,27 @@ func TestADroppedFolderOfPicturesIsReadWhole(t *testing.T) {
 	b.waitText("260 rows and 65 columns")
 	matchesCommand(t, b.run("fit?data=pets"), "fit?data="+folder)
 }
+
+func TestAModelIsKeptAndPredictsWithoutItsData(t *testing.T) {
+	s, training, queries := withoutCaching(t), write(t, "train.csv", table(120)), write(t, "new.csv", table(7))
+	b := open(t, s.at("#/fit"))
+	b.add("#control-0-data input[type=file]", training)
+	b.waitText("120 rows used")
+	b.wait(chrome.Finished)
+	b.click("Model")
+	b.waitText("holds its training rows")
+	b.click("Download it")
+	saved := write(t, "m.npz", b.saved("kernelscope-model.npz"))
+	b.click("Keep it here, and predict")
+	b.waitText("The model is open")
+	b.add("#alert input[type=file]", queries)
+	b.waitText("The model predicts y for 7 rows")
+	matchesCommand(t, b.shown("predict"), "predict?model="+saved+"&data="+queries)
+
+	other := open(t, s.at("#/predict"))
+	other.add("#alert input[type=file]", saved)
+	other.waitText("The model is open")
+	b.do(chromedp.Navigate(s.at("#/fit?data=train.csv")))
+	b.click("What would more rows buy?")
+	b.waitText("With 1,000 rows the mean squared error would be")
+}

@@ -106,9 +106,9 @@ func (s *Shelf) persistent(method string) bool {
 	return err == nil && granted.Bool()
 }
 
-// AddText implements app.Shelf.
-func (s *Shelf) AddText(name, content string) (app.Dataset, error) {
-	return s.Add([]js.Value{bridge.Global.Get("File").New(bridge.List{content}, name)})
+// AddFile implements app.Shelf.
+func (s *Shelf) AddFile(name string, content []byte) (app.Dataset, error) {
+	return s.Add([]js.Value{bridge.Global.Get("File").New(bridge.List{bridge.ToBytes(content)}, name)})
 }
 
 const mostNamed = 8

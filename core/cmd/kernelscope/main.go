@@ -19,6 +19,8 @@ import (
 	"kernelscope/core/report"
 	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
+	"kernelscope/core/study/fitting"
+	"kernelscope/core/table"
 )
 
 // The Makefile sets these. datasets is the folder that it was given as DATASETS.
@@ -52,7 +54,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 type options struct {
 	json            bool
-	csv, svg        string
+	csv, svg, save  string
 	figure, workers int
 	memory          int
 }
@@ -67,6 +69,7 @@ func newRoot() *cobra.Command {
 	flags.BoolVar(&o.json, "json", false, "print the whole result as JSON")
 	flags.StringVar(&o.csv, "csv", "", "print this `table` as CSV")
 	flags.StringVar(&o.svg, "svg", "", "write the figure to this `file`")
+	flags.StringVar(&o.save, "save", "", "for fit: write the model, which holds the training rows, to this `file`")
 	flags.IntVar(&o.figure, param.Figure, 1, "which figure --svg writes")
 	for _, p := range param.LookParams {
 		flags.String(p.Name, "", "for --svg: "+usage(p))
@@ -153,8 +156,14 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
 	request, err := o.withLook(cmd, request)
-	if err = cmp.Or(err, o.checkOutput(request)); err != nil {
+	if err = cmp.Or(err, checkOutput(request, "svg", o.svg), checkOutput(request, "save", o.save)); err != nil {
 		return err
+	}
+	if o.save != "" {
+		if request.Study != fitting.Fit.Name || request.Compare != nil {
+			return errors.New("save takes the model of one fit, without compare")
+		}
+		request = request.With(fitting.KeepModel.Name, table.Yes)
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
 	defer runtime.KeepAlive(paceCollections(o.memory << 20))
@@ -165,7 +174,12 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 	if err != nil {
 		return err
 	}
-	if o.svg != "" { // first, since a closed pipe ends the process
+	if o.save != "" { // files come first, since a closed pipe ends the process
+		if err := os.WriteFile(o.save, result.Model, 0o644); err != nil {
+			return err
+		}
+	}
+	if o.svg != "" {
 		if err := o.writeFigure(cmd.ErrOrStderr(), request, result); err != nil {
 			return err
 		}

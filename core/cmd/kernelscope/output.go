@@ -37,9 +37,9 @@ func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err er
 	return err
 }
 
-// checkOutput refuses to write the figure over a file that the request reads.
-func (o *options) checkOutput(request param.Request) error {
-	output, _ := os.Stat(o.svg)   // nil for a file that is not there, which is the same as none
+// checkOutput refuses a flag that would write over a file that the request reads.
+func checkOutput(request param.Request, flag, file string) error {
+	output, _ := os.Stat(file)    // nil for a file that is not there, which is the same as none
 	series, _ := request.Series() // the run reports a set that is at fault
 	settings := request.Settings()
 	for _, s := range series {
@@ -49,9 +49,9 @@ func (o *options) checkOutput(request param.Request) error {
 		if p := request.Params.Find(s.Name); p == nil || p.Kind != param.Data {
 			continue
 		}
-		for _, path := range append(strings.Split(s.Value, ","), s.Value, filepath.Join(s.Value, filepath.Base(o.svg))) {
-			if input, _ := os.Stat(path); os.SameFile(input, output) && !table.IsCompanion(o.svg) {
-				return fmt.Errorf("svg would overwrite %s, which is read as %s; name another file", o.svg, s.Name)
+		for _, path := range append(strings.Split(s.Value, ","), s.Value, filepath.Join(s.Value, filepath.Base(file))) {
+			if input, _ := os.Stat(path); os.SameFile(input, output) && !table.IsCompanion(file) {
+				return fmt.Errorf("%s would overwrite %s, which is read as %s; name another file", flag, file, s.Name)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ var All = study.Catalogue{
 	curves.TeacherStudent,
 	curves.LearningCurve,
 	curves.SVM,
-	fitting.Fit,
+	fitting.Fit, fitting.Predict,
 	fitting.Playground,
 	fitting.Inspect,
 }

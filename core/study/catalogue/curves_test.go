@@ -85,9 +85,12 @@ func TestFitPastTheFactoringLimitStillPredicts(t *testing.T) {
 	for i := range 9000 {
 		fmt.Fprintf(&text, "%d,%g\n", 2*i, math.Sin(float64(i)/500))
 	}
-	r := run(t, "fit?data="+file(t, "a.csv", text.String())+"&predict="+file(t, "b.csv", "1001\n"))
-	ref.Tolerance{Atol: 1e-3}.Check(t, "mean", column(r, "predictions", "mean")[0], math.Sin(1.001))
-	if !math.IsNaN(r.Value("loo_mse")) || !strings.Contains(strings.Join(r.Notes, " "), "iterative") {
-		t.Errorf("%s", r.Text())
+	link := "fit?data=" + file(t, "a.csv", text.String()) + "&predict=" + file(t, "b.csv", "1001\n")
+	for settings, method := range map[string]string{"": "local", "&length=0.1&ridge=0.01": "iterative"} {
+		r := run(t, link+settings)
+		ref.Tolerance{Atol: 1e-3}.Check(t, "mean", column(r, "predictions", "mean")[0], math.Sin(1.001))
+		if !math.IsNaN(r.Value("loo_mse")) || !strings.Contains(strings.Join(r.Notes, " "), method) {
+			t.Errorf("%s", r.Text())
+		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"kernelscope/core/report"
 	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
+	"kernelscope/core/study/fitting"
 )
 
 var (
@@ -146,6 +147,9 @@ func claimsFalseZero(r *report.Result) bool {
 
 func TestSweepOfEveryStudy(t *testing.T) {
 	for index, s := range catalogue.All {
+		if s == fitting.Predict { // its one setting is a model
+			continue
+		}
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			rng, session := rand.New(rand.NewPCG(*sweepSeed, uint64(index))), newSession(1)

@@ -9,6 +9,7 @@ import (
 	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
+	"kernelscope/core/scaling"
 	"kernelscope/core/study/input"
 )
 
@@ -17,21 +18,23 @@ var (
 		Name: "goal", Label: "Error to reach", Group: input.TargetGroup, Min: 1e-300, Max: 1e300, Slider: [2]float64{0.001, 1}, Log: true, Auto: "none",
 		Help: "A test error to reach, in the figure's unit: the mean squared error, or for the learner svm the share misclassified.",
 	})
-	goalTerm = report.Term{Label: "Samples for the goal", Help: "Measured if the curve reaches the goal, and otherwise extrapolated along its power law."}
+	goalTerm = report.Term{Label: "Samples for the goal", Help: "Measured if the curve reaches the goal, and otherwise forecast; for the learner svm, extrapolated along its power law."}
 )
 
 // Past this many samples an extrapolation says nothing.
 const farthestSamples = 1e30
 
-// answerGoal lets the samples for a goal be the answer.
-func answerGoal(r *report.Result, c curveReport, goal float64) {
+// answerGoal lets the samples for a goal be the answer, and returns them. Without a forecast it extends the power law.
+func answerGoal(r *report.Result, c curveReport, f *scaling.Forecast, goal float64) (samples float64) {
 	what := "a " + strings.ToLower(c.errorName) + " of " + report.Exact(goal).String()
 	needed := report.Crossing(c.Reaches(goal), c.Sizes[0], report.Samples)
 	low, high := math.NaN(), math.NaN()
 	switch {
 	case needed.IsKnown():
 		r.Say("%s is already reached, with %s.", report.Capital(what), needed)
-	case c.isPowerLaw():
+	case f != nil:
+		needed, low, high = forecastGoal(r, f, what, goal, float64(list.Last(c.Sizes)))
+	case c.isPowerLaw() && c.errorName == misclassified:
 		var estimate float64
 		low, estimate, high = c.Law.SamplesFor(goal)
 		last := float64(list.Last(c.Law.Sizes)) // the measurements have not reached the goal there
@@ -49,9 +52,40 @@ func answerGoal(r *report.Result, c curveReport, goal float64) {
 	}
 	r.Headlines = slices.Insert(r.Headlines, 0, report.Headline{Topic: "Samples for " + what, Claim: needed})
 	r.Summary.Extend(goalTerm.Claim(needed))
-	r.Set("goal_samples", needed.Value)
+	r.Set("goal_samples", needed.Reached())
 	r.Set("goal_samples_low", low)
 	r.Set("goal_samples_high", high)
+	return needed.Reached()
+}
+
+// forecastGoal words what a forecast says of a goal that the measured sizes have not reached.
+func forecastGoal(r *report.Result, f *scaling.Forecast, what string, goal, measured float64) (needed report.Claim, low, high float64) {
+	rows, floor := f.RowsFor(goal), f.Floor()
+	within := func(count float64) float64 {
+		if count > farthestSamples {
+			return math.NaN()
+		}
+		return max(count, measured)
+	}
+	low, high = within(rows.Low), within(rows.High)
+	needed = report.Extrapolated(within(rows.Middle), report.Samples)
+	switch {
+	case math.IsNaN(low) && floor.Low == floor.High && goal <= floor.Low:
+		r.Say("%s is out of reach: the noise alone gives %s.", report.Capital(what), report.Exact(floor.Low))
+	case math.IsNaN(low):
+		r.Say("%s is out of reach, by this forecast.", report.Capital(what))
+		r.Add("The error falls too slowly, or levels off at a floor of %s.", guess(floor.Middle))
+	case !needed.IsKnown():
+		r.Say("%s may be out of reach.", report.Capital(what))
+		r.Add("The error seems to level off at a floor of %s. If it does not, the goal takes %s or more.", guess(floor.Middle), report.Extrapolated(low, report.Samples))
+	case math.IsNaN(high):
+		r.Say("%s may be out of reach; if not, it takes %s.", report.Capital(what), needed)
+		r.Add("That is a forecast, from %s up. The floor may lie above the goal.", report.Extrapolated(low, report.Samples).Number())
+	default:
+		r.Say("By forecast, %s takes %s.", what, needed)
+		r.Add("%s. It is measured only up to %s.", sayRange(low, high), report.Samples.Count(int(measured)))
+	}
+	return needed, low, high
 }
 
 func sayRange(low, high float64) string {

@@ -3,6 +3,7 @@ package curves
 import (
 	"context"
 	"math"
+	"slices"
 
 	"kernelscope/core/chart"
 	"kernelscope/core/dataset"
@@ -17,7 +18,7 @@ import (
 
 const (
 	usualPool, usualTests = 5000, 1000
-	fourLearners          = "compare=kernel=laplace&compare=kernel=gaussian&compare=kernel=laplace,learner=svm&compare=kernel=gaussian,learner=svm"
+	fourLearners          = "ridge=0&compare=kernel=laplace&compare=kernel=gaussian&compare=kernel=laplace,learner=svm&compare=kernel=gaussian,learner=svm"
 )
 
 var (
@@ -36,15 +37,16 @@ var LearningCurve = &study.Study{
 		sizes.With(func(s *param.Spec) { s.Auto = "8, 16 and so on to 1,024, or less for a small pool" }),
 		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
 		input.Learner, learners.SuitedParams(input.Coordinates).Replace(suitedLength),
-		input.Ridge.ByDefault(0).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
-		input.Target, input.Noise.ByDefault(0), goal),
+		input.Ridge.Automatic("tuned", input.Coordinates, learners.Choice, length, input.Target, input.Noise).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
+		input.Target, input.Noise.ByDefault(0), goal, ForecastRows, retune),
 	Presets: []study.Preset{
 		{Title: "Fashion-MNIST"},
 		{Title: "Samples for a goal", Query: "goal=0.05", AnyData: true},
+		{Title: "The error at 10,000", Query: "forecast=10000", AnyData: true},
 		{Title: "Four learners, one exponent", Query: fourLearners, AnyData: true},
-		{Title: "MNIST", Query: "data=mnist&stand-in=true"},
-		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true"},
-		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
+		{Title: "MNIST", Query: "data=mnist&stand-in=true&ridge=0"},
+		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true&ridge=0"},
+		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&ridge=0&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
 	},
 }
 
@@ -68,14 +70,21 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	if d.Kernel, err = learners.Build(r, kernel.Shape{Dim: d.X.Cols}); err != nil {
 		return nil, err
 	}
-	d.Ridge = input.Ridge.Of(r)
 	if input.UsesSVM.Holds(r) {
 		d.Cost = costOf(r)
 	}
 	if err := r.Expect(float64(d.Repeats*n) * (float64(n*n)/3 + float64((n+2*d.Tests)*d.X.Cols))); err != nil {
 		return nil, err
 	}
-	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, title, d.X.Cols) }
+	if err := tuneRidge(ctx, r, d); err != nil {
+		return nil, err
+	}
+	d.Ridge = input.Ridge.Of(r)
+	ahead, err := forecast(ctx, r, d)
+	if err != nil {
+		return nil, err
+	}
+	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, ahead, title, d.X.Cols) }
 	curve, err := d.Run(ctx, r.Session.Pool, watch(r, word))
 	if err != nil {
 		return nil, err
@@ -129,7 +138,7 @@ var (
 	publishedTerm           = report.Term{Label: "β, published", Help: "The exponent that Spigler, Paccolat, Geiger and Wyart report on the whole dataset."}
 )
 
-func wordLearningCurve(v param.Reader, curve scaling.Curve, title string, coordinates int) *report.Result {
+func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forecast, title string, coordinates int) *report.Result {
 	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain), onlyIfStraight: true}
 	if input.UsesSVM.Holds(v) {
 		c.errorName = misclassified
@@ -162,8 +171,14 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, title string, coordi
 		figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Closing.At)).Tag = "as if d = " + dimension.Number()
 	}
 	r.Figures = append(r.Figures, figure)
+	const usualReach, farthestReach = 10, 1e4 // times the pilot, that a forecast is drawn to
+	needed := math.NaN()
 	if goal.HasValue(v) {
-		answerGoal(r, c, goal.Of(v))
+		needed = answerGoal(r, c, ahead, goal.Of(v))
+	}
+	if ahead != nil {
+		reach := slices.Max(list.Known([]float64{usualReach, needed / float64(ahead.Pilot)}))
+		wordForecast(r, v, ahead, min(reach, farthestReach)*float64(ahead.Pilot))
 	}
 	return r
 }

@@ -21,7 +21,6 @@ const (
 	autoTask, regression, classification = "auto", "regression", "classification"
 
 	usualGeneratedRows     = 500
-	mostSVMRows            = 30000
 	mostCodes, rowsPerCode = 10, 5      // of a number that may stand for classes
 	mostScores             = 15_000_000 // of a second file: one for each row and class
 )
@@ -37,7 +36,7 @@ var (
 	second = input.SecondFile(predict)
 	task   = param.NewChoice(param.Spec{
 		Name: "task", Label: "Task", Group: input.TargetGroup, Default: autoTask, Follows: param.NamesOf(input.Target, input.Data, input.Learner),
-		Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are fitted one against the rest.",
+		Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are regressed one against the rest, and separated one against one.",
 		Choices: []param.Option{{Value: autoTask, Label: "Automatic"}, {Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
 	})
 )
@@ -50,7 +49,7 @@ var Fit = &study.Study{
 		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, second.Params(),
 		input.Learner, kernelParams, neighbours,
 		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
-		input.Target, input.Noise, task),
+		input.Target, input.Noise, task, KeepModel),
 	Presets: []study.Preset{
 		{Title: "A formula with noise"},
 		{Title: "T-shirt or trouser", Query: "data=fashion-mnist&samples=2000&pca=20"},
@@ -93,7 +92,12 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if evaluation.Iterated {
 		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Session.Pool)))
 	}
-	return fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result(), nil
+	result := fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result()
+	if problem.Keep {
+		result.Note(ModelWarning)
+		result.Model, err = save(r, problem, evaluation)
+	}
+	return result, err
 }
 
 // blameSetting names the parameter that cures a failure of the fit.
@@ -117,7 +121,7 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 	}
 	var other *table.Table
 	if predict.HasValue(r) {
-		queries, err := second.LoadLike(ctx, r, t)
+		queries, err := second.LoadLike(ctx, r, t, r)
 		if err != nil {
 			return p, err
 		}
@@ -129,24 +133,32 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 	}
 	r.Caveats(p.Selection.Notes...)
 	if other != nil {
-		if p.Query, err = p.Selection.Match(other); err != nil {
+		if p.Query, err = p.Selection.Match(other, predict.Name); err != nil {
 			return p, err
 		}
 		r.Caveats(p.Query.Notes...)
 	}
 	available := len(p.Selection.Rows)
 	n := min(rows.OrElse(r, available), available)
-	if n > input.MaxSamples || n > mostSVMRows && input.UsesSVM.Holds(r) {
-		return p, rows.Blame("%d rows are past the limit of %d, or %d for the learner svm; set samples to use fewer", n, input.MaxSamples, mostSVMRows)
+	if n > input.MaxSamples {
+		return p, rows.Blame("%d rows are past the limit of %d; set samples to use fewer", n, input.MaxSamples)
 	}
 	rows.Resolve(r, n)
-	p.Order, p.Preparation = input.Order(r), input.Preparation(r, p.Selection)
+	p.Order, p.Preparation, p.Keep = input.Order(r), input.Preparation(r, p.Selection), KeepModel.HasValue(r)
 	p.Rows = p.Order.Of(p.Selection.Rows, "shuffle", 0)[:n]
 	p.Classes, err = classesOf(r, p)
-	if p.Query != nil && len(p.Query.Rows)*len(p.Classes) > mostScores {
-		return p, predict.Blame("%s and %d classes are past the limit of %s scores; split the file", report.Rows.Count(len(p.Query.Rows)), len(p.Classes), report.Whole(mostScores))
+	if err == nil && p.Query != nil {
+		err = checkScores(p.Query, p.Classes, predict)
 	}
 	return p, err
+}
+
+// checkScores refuses a file whose scores would not fit in memory.
+func checkScores(query *dataset.Selection, classes model.Classes, file param.Handle[string]) error {
+	if len(query.Rows)*len(classes) > mostScores {
+		return file.Blame("%s and %d classes are past the limit of %s scores; split the file", report.Rows.Count(len(query.Rows)), len(classes), report.Whole(mostScores))
+	}
+	return nil
 }
 
 // classesOf resolves the task.

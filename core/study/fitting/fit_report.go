@@ -73,6 +73,12 @@ func (f fitReport) setValues(r *report.Result) {
 	if !math.IsNaN(f.Ahead) {
 		r.Set("last_rows_"+name, f.Ahead)
 	}
+	if input.UsesSVM.Holds(f) && f.Model == nil {
+		r.Set("objective", math.NaN())
+		r.Set("support_vectors", math.NaN())
+		r.Note("With this many rows and nothing to predict, only the scored machine is trained, so objective and support_vectors are left out.")
+		return
+	}
 	if input.UsesSVM.Holds(f) {
 		r.Set("objective", f.Model.Objective)
 		r.Set("support_vectors", float64(f.Model.SupportVectors()))
@@ -90,7 +96,7 @@ func (f fitReport) summarise(r *report.Result) {
 	scoreTerm := report.Term{Label: label + ", held out", Help: "On rows that scaling, PCA, tuning and fitting never saw."}
 	r.Summary.Add(0, predictorTerm.Text(kernels.Chosen(f).Title+" kernel"), scoreTerm.Claim(f.score(f.Test)))
 	switch {
-	case input.UsesSVM.Holds(f):
+	case input.UsesSVM.Holds(f) && f.Model != nil:
 		r.Summary.Extend(supportTerm.Text(report.Whole(f.Model.SupportVectors())))
 	case !math.IsNaN(f.LeftOut) && !math.IsInf(f.likelihood(), 0):
 		r.Summary.Extend(leftOutTerm.Claim(f.score(f.LeftOut)), likelihoodTerm.Claim(report.Exact(f.likelihood())))

@@ -15,6 +15,8 @@ import (
 // searchedFamilies are tried in this order, so that the first wins a tie.
 var searchedFamilies = []kernel.Radial{kernel.Gaussian{Length: 1}, kernel.Matern{Length: 1, Nu: 1.5}, kernel.Laplace{Length: 1}}
 
+var usualFamily = kernel.FamilyOf(searchedFamilies[0]).Name
+
 var (
 	kernels = input.Kernels{
 		Families: kernel.Families,
@@ -62,7 +64,7 @@ func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model
 	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
 		search.Families = searchedFamilies
 	}
-	kernels.Choice.OrElse(r, kernel.FamilyOf(searchedFamilies[0]).Name)
+	kernels.Choice.OrElse(r, usualFamily)
 	spread := input.SpreadOf(scored.X, 1)
 	if raw {
 		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }

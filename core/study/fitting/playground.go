@@ -19,6 +19,8 @@ import (
 
 const edge, gridPoints, posteriorDraws = 3.0, 121, 4
 
+var playedKernels = input.AnyKernel.ByDefault(kernel.Gaussian{})
+
 var points = param.NewNumbers(param.Spec{
 	Name: "points", Label: "Points", Group: input.DataGroup, Default: "-2.1,-0.9,-1.2,0.6,-0.4,0.9,0.9,-0.5,2,0.4", Min: -edge, Max: edge,
 	Help: "The training points, as x, y, x, y, … In the page, click the figure to add one, drag it to move it, and double-click it to remove it.",
@@ -29,7 +31,7 @@ var Playground = &study.Study{
 	Name: "playground", Title: "Playground", Run: runPlayground,
 	About: "Regression on a line, by hand: add and drag points, and watch the mean, the band and the posterior samples follow.",
 	Params: param.Join(points, input.Seed,
-		kernels.Params().Replace(kernels.Number(kernel.Length).ByDefault(0.8).Sliding(0.05, 10)), input.Ridge.ByDefault(0.01).Sliding(1e-6, 10)),
+		playedKernels.Params().Replace(playedKernels.Number(kernel.Length).ByDefault(0.8).Sliding(0.05, 10)), input.Ridge.ByDefault(0.01).Sliding(1e-6, 10)),
 	Presets: []study.Preset{
 		{Title: "Smooth"},
 		{Title: "Rough", Query: "kernel=laplace&length=2"},
@@ -43,7 +45,7 @@ func runPlayground(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if len(values)%2 != 0 {
 		return nil, points.Blame("points takes pairs x, y, and has an odd count of numbers: %d", len(values))
 	}
-	k, err := kernels.Build(r, kernel.Shape{Dim: 1})
+	k, err := playedKernels.Build(r, kernel.Shape{Dim: 1})
 	if err != nil {
 		return nil, err
 	}

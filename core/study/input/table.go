@@ -86,9 +86,9 @@ func Load(ctx context.Context, r *study.Run) (Table, error) {
 	return t, err
 }
 
-// LoadLike reads a second file with the layout of the first.
-func (f File) LoadLike(ctx context.Context, r *study.Run, first *table.Table) (Table, error) {
-	options, main := f.Reading.options(r), MainFile.Reading.options(r)
+// LoadLike reads a second file with the layout of the first, which was read with some values.
+func (f File) LoadLike(ctx context.Context, r *study.Run, first *table.Table, readWith param.Reader) (Table, error) {
+	options, main := f.Reading.options(r), MainFile.Reading.options(readWith)
 	options.Like, options.Encoding, options.Categories = &first.Layout, cmp.Or(options.Encoding, main.Encoding), main.Categories
 	options.Missing = slices.Concat(options.Missing, main.Missing)
 	if options.Part == "" && main.Part != "" { // the first file's sheet, if this one has it too

@@ -83,18 +83,18 @@ func (b *bench) studies() {
 	tab := b.loaded("")
 	defer tab.Close()
 	for _, c := range []struct {
-		name      string
-		args      []string
-		tolerance float64 // about four standard deviations between seeds
-	}{{"teacher-student", nil, 0.02}, {"learning-curve", []string{"static/data/fashion-mnist-10.tar.gz"}, 0.08}, {"svm", nil, 0.17}} {
+		name, query string
+		args        []string
+		tolerance   float64 // about four standard deviations between seeds
+	}{{"teacher-student", "", nil, 0.02}, {"learning-curve", "ridge=0&", []string{"static/data/fashion-mnist-10.tar.gz"}, 0.08}, {"svm", "", nil, 0.17}} {
 		numpy, beta := peer(5, "studies.py", append([]string{c.name}, c.args...)...)
 		var native result
 		command := median(5, func(int) (seconds float64) {
-			seconds, native = inCommand(c.name)
+			seconds, native = inCommand(c.name + "?" + c.query)
 			return seconds
 		})
 		b.row("`"+c.name+"` in the command", command, numpy, 1, within("β off the peer's, on other draws, by", math.Abs(native.Values["beta"]-beta), c.tolerance))
-		b.row("`"+c.name+"` in Chromium", newSeeds(tab, c.name+"?", 5), numpy, 0.5, within("β off the command's by", math.Abs(pageResult(tab, c.name).Values["beta"]-native.Values["beta"]), 2e-6))
+		b.row("`"+c.name+"` in Chromium", newSeeds(tab, c.name+"?"+c.query, 5), numpy, 0.5, within("β off the command's by", math.Abs(pageResult(tab, c.name+"?"+c.query).Values["beta"]-native.Values["beta"]), 2e-6))
 	}
 }
 
@@ -169,21 +169,19 @@ func (b *bench) feel() {
 
 // scale takes a folder of 60,000 training images in IDX files.
 func (b *bench) scale() {
-	folder := cmp.Or(os.Getenv("IMAGES"), "/usr/share/datasets/fashion-mnist")
-	for _, c := range []struct{ study, options string }{{"learnability", "pca=20&samples=60000&"}, {"fit", "pca=20&"}} {
-		tab := b.loaded("#/bound")
-		_, query := store(tab, must(filepath.Glob(filepath.Join(folder, "train-*")))...)
-		start := time.Now()
-		got := pageResult(tab, c.study+"?"+c.options+query)
-		seconds, memory := time.Since(start).Seconds(), tab.Memory("VmHWM")
-		tab.Close()
-		command, native := inCommand(c.study + "?" + c.options + "data=" + folder)
-		gap := math.Abs(got.Values["test_accuracy"] - native.Values["test_accuracy"])
-		for i, want := range native.Tables.Curve.Cross {
-			gap = max(gap, math.Abs(got.Tables.Curve.Cross[i]-want))
-		}
-		v := within(fmt.Sprintf("%.0f MB for the whole tab; off the command by", memory), gap, 2e-6)
-		b.row("`"+c.study+"` on 60,000 images with 20 components, in Chromium", seconds, math.NaN(), 0, v)
-		b.row("The same in the command", command, math.NaN(), 0, verdict{strings.Join(slices.DeleteFunc(native.Notes, func(note string) bool { return !strings.Contains(note, "not measured") }), " "), true})
+	const link = "learnability?pca=20&samples=60000&"
+	folder, tab := imageFolder(), b.loaded("#/bound")
+	_, query := store(tab, must(filepath.Glob(filepath.Join(folder, "train-*")))...)
+	start := time.Now()
+	got := pageResult(tab, link+query)
+	seconds, memory := time.Since(start).Seconds(), tab.Memory("VmHWM")
+	tab.Close()
+	command, native := inCommand(link + "data=" + folder)
+	gap := 0.0
+	for i, want := range native.Tables.Curve.Cross {
+		gap = max(gap, math.Abs(got.Tables.Curve.Cross[i]-want))
 	}
+	b.row("`learnability` on 60,000 images with 20 components, in Chromium", seconds, math.NaN(), 0, within(fmt.Sprintf("%.0f MB for the whole tab; off the command by", memory), gap, 2e-6))
+	unmeasured := slices.DeleteFunc(native.Notes, func(note string) bool { return !strings.Contains(note, "not measured") })
+	b.row("The same in the command", command, math.NaN(), 0, verdict{strings.Join(unmeasured, " "), true})
 }

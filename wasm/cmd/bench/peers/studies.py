@@ -5,6 +5,8 @@
 Prints the seconds taken (imports excluded) and one number to check the product against.
 """
 
+import csv
+import gzip
 import json
 import sys
 import tarfile
@@ -14,18 +16,20 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-SIZES = (128, 256, 512, 1024)
+SIZES = (8, 16, 32, 64, 128, 256, 512, 1024)
+FITTED = slice(-4, None)
 RNG = np.random.default_rng(1)
 
 
 def exponent(errors: list[list[float]]) -> float:
-    return -np.polyfit(np.log(SIZES), np.log(np.mean(errors, axis=0)), 1)[0]
+    return -np.polyfit(np.log(SIZES)[FITTED], np.log(np.mean(errors, axis=0))[FITTED], 1)[0]
 
 
 def teacher_student() -> float:
@@ -75,6 +79,9 @@ def svm() -> float:
         gram = np.expm1(-cdist(x, x) / 100)
         errors.append([])
         for n in SIZES:
+            if abs(np.sign(x[:n, 0]).sum()) == n:  # one class, which SVC refuses
+                errors[-1].append(0.5)
+                continue
             machine = SVC(kernel="precomputed", C=1e12).fit(gram[:n, :n], np.sign(x[:n, 0]))
             decision = np.expm1(-cdist(test, x[machine.support_]) / 100) @ machine.dual_coef_[0] + machine.intercept_
             errors[-1].append(np.mean(np.sign(decision) != np.sign(test[:, 0])))
@@ -82,14 +89,51 @@ def svm() -> float:
 
 
 def fit(path: str, held_out: str) -> float:
-    """The last column is the target. held_out lists row numbers from 1."""
+    """The last column is the target."""
     table = np.loadtxt(path, delimiter=",", skiprows=1)
-    held = np.zeros(len(table), bool)
-    held[np.array(held_out.split(","), int) - 1] = True
+    held = held_mask(len(table), held_out)
     x, y = table[:, :-1], table[:, -1] - table[~held, -1].mean()
     grid = {"kernelridge__alpha": np.logspace(-3, 1, 5), "kernelridge__gamma": np.logspace(-1.5, 0.5, 5) / x.shape[1]}
     search = GridSearchCV(make_pipeline(StandardScaler(), KernelRidge(kernel="rbf")), grid, scoring="neg_mean_squared_error")
     return np.mean((search.fit(x[~held], y[~held]).predict(x[held]) - y[held]) ** 2)
+
+
+def held_mask(rows: int, held_out: str) -> np.ndarray:
+    """held_out lists row numbers from 1."""
+    held = np.zeros(rows, bool)
+    held[np.array(held_out.split(","), int) - 1] = True
+    return held
+
+
+def boosting(path: str, target: str, held_out: str) -> float:
+    """A CSV file has a header, and may have categories. Any other has numbers alone, with the target last."""
+    if path.endswith(".csv"):
+        with open(path, newline="") as file:
+            columns = {name: np.array(cells) for name, *cells in zip(*csv.reader(file))}
+        y = columns.pop(target).astype(float)
+        x = np.column_stack([c.astype(float) if c[0][0].isdigit() else c[:, None] == np.unique(c) for c in columns.values()])
+    else:
+        table = np.loadtxt(path)
+        x, y = table[:, :-1], table[:, -1]
+    held = held_mask(len(y), held_out)
+    model = HistGradientBoostingRegressor(max_iter=300, random_state=0).fit(x[~held], y[~held])
+    return np.mean((model.predict(x[held]) - y[held]) ** 2)
+
+
+def training_images(folder: str) -> tuple[np.ndarray, np.ndarray]:
+    with gzip.open(folder + "/train-images-idx3-ubyte.gz") as images, gzip.open(folder + "/train-labels-idx1-ubyte.gz") as labels:
+        return np.frombuffer(images.read(), np.uint8, offset=16).reshape(-1, 784) / 255, np.frombuffer(labels.read(), np.uint8, offset=8)
+
+
+def images(folder: str, held_out: str) -> float:
+    x, y = training_images(folder)
+    held = held_mask(len(y), held_out)
+    return make_pipeline(PCA(20), SVC(C=10)).fit(x[~held], y[~held]).score(x[held], y[held])
+
+
+def svc_length(folder: str) -> float:
+    """The length that SVC's default gamma, one over the total variance, stands for."""
+    return np.sqrt(PCA(20).fit(training_images(folder)[0]).explained_variance_.sum() / 2)
 
 
 def read(path: str) -> float:

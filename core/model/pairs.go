@@ -1,0 +1,130 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"kernelscope/core/internal/list"
+	"kernelscope/core/linalg"
+	"kernelscope/core/operator"
+	"kernelscope/core/svm"
+	"kernelscope/core/work"
+)
+
+// Several classes are separated one against one: the pairs are small, and independent. A point's weight in the machine
+// against class c is in row c of the weights, and the biases are a square, with that of (a, b) for a against b.
+
+func (s Settings) classifier() svm.Classifier {
+	return svm.Classifier{Kernel: s.Kernel, Machine: svm.Machine{Cost: s.Cost, Bias: true}}
+}
+
+type marginJob struct {
+	Classifier svm.Classifier
+	X          linalg.Matrix
+	Y          linalg.Vector
+	Budget     int
+}
+
+var marginTask = work.Define("margin", func(ctx context.Context, memory *work.Memory, j marginJob) (svm.Margin, error) {
+	memory.Release()
+	if j.X.Rows == 0 { // two rare classes are absent from this split
+		return svm.Margin{}, nil
+	}
+	margins, err := j.Classifier.TrainPrefixes(ctx, operator.Local(j.Classifier.Working(), j.X, j.Budget), j.Y, []int{j.X.Rows})
+	if err != nil {
+		return svm.Margin{}, err
+	}
+	return margins[0], nil
+})
+
+// members lists the points of each class.
+func (m *Model) members() [][]int {
+	members := make([][]int, m.Y.Rows)
+	for i := range m.Y.Cols {
+		class := floats.MaxIdx(m.Y.Column(i))
+		members[class] = append(members[class], i)
+	}
+	return members
+}
+
+func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(float64)) error {
+	classes := m.Y.Rows
+	m.Weights = linalg.New(classes, m.X.Rows)
+	if classes == 1 {
+		margin, err := marginTask.On(ctx, pool, 0, marginJob{m.classifier(), m.X, m.Y.Row(0), pool.Budget()})
+		copy(m.Weights.Row(0), margin.C)
+		m.Intercepts, m.Objective = []float64{margin.Bias}, margin.Objective
+		return err
+	}
+	var pairs [][2]int
+	for a := range classes {
+		for b := range a {
+			pairs = append(pairs, [2]int{a, b})
+		}
+	}
+	members, objectives, done := m.members(), make([]float64, len(pairs)), 0.0
+	m.Intercepts = make([]float64, classes*classes)
+	err := marginTask.Each(ctx, pool, len(pairs), func(i int) marginJob {
+		rows := slices.Sorted(slices.Values(slices.Concat(members[pairs[i][0]], members[pairs[i][1]])))
+		return marginJob{m.classifier(), m.X.Pick(rows), list.Pick(m.Y.Row(pairs[i][0]), rows), work.Share(pool)}
+	}, func(i int, margin svm.Margin) {
+		a, b := pairs[i][0], pairs[i][1]
+		for at, row := range slices.Sorted(slices.Values(slices.Concat(members[a], members[b]))) {
+			opponent := a
+			if m.Y.At(a, row) > 0 {
+				opponent = b
+			}
+			m.Weights.Set(opponent, row, math.Abs(margin.C[at]))
+		}
+		m.Intercepts[a*classes+b], m.Intercepts[b*classes+a], objectives[i] = margin.Bias, -margin.Bias, margin.Objective
+		if done++; progress != nil {
+			progress(done / float64(len(pairs)))
+		}
+	})
+	m.Objective = floats.Sum(objectives)
+	return err
+}
+
+// duel returns, for each class and query, its worst decision against another class. A class that beats all others
+// is the only one above 0.
+func (m *Model) duel(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+	classes, byPoint := m.Y.Rows, m.Weights.Transpose()
+	members, scores := m.members(), linalg.New(classes, x.Rows)
+	height := max(256, (1<<22)/(classes*classes))
+	for from := 0; from < x.Rows; from += height {
+		queries, pulls := x.RowRange(from, min(from+height, x.Rows)), make([]linalg.Matrix, classes)
+		var failure error
+		for class, rows := range members { // pulls[a] row b is what the points of a add in the machine against b
+			var err error
+			pulls[class], err = operator.Predict(ctx, m.classifier().Working(), m.X.Pick(rows), byPoint.Pick(rows).Transpose(), queries)
+			failure = errors.Join(failure, err)
+		}
+		if failure != nil {
+			return scores, failure
+		}
+		for a := range classes {
+			worst := scores.Row(a)[from:][:queries.Rows]
+			floats.AddConst(math.Inf(1), worst)
+			for b := range classes {
+				for i := 0; i < len(worst) && a != b; i++ {
+					worst[i] = min(worst[i], pulls[a].At(b, i)-pulls[b].At(a, i)+m.Intercepts[a*classes+b])
+				}
+			}
+		}
+	}
+	return scores, nil
+}
+
+// SupportVectors counts the points that have a weight in some output.
+func (m *Model) SupportVectors() (count int) {
+	for i := range m.Weights.Cols {
+		if linalg.Norm(m.Weights.Column(i)) > 0 {
+			count++
+		}
+	}
+	return count
+}

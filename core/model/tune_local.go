@@ -1,0 +1,125 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
+	"kernelscope/core/work"
+)
+
+// scouted is how many neighbours are enough to rank the candidates of a local fit.
+var scouted = []int{32}
+
+// retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
+func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, error) {
+	const rounds = 2
+	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
+	if t.sample.X.Rows < leastTunedRows {
+		settings.Neighbours = neighbourCounts[0]
+		return settings, nil
+	}
+	for round := 0; round < rounds && (t.Length || t.Ridge); round++ {
+		t.Progress(0.75 + 0.08*float64(round))
+		reach := rounds - round
+		candidates := list.Map(t.steps([]int{0, -2 * reach, 2 * reach}, []int{0, -2 * reach, 2 * reach}), func(s step) Settings { return t.moved(settings, s) })
+		if radial, is := settings.Kernel.(kernel.Radial); is {
+			for _, family := range t.Families {
+				other := settings
+				other.Kernel = family.Rescaled(radial.Scale())
+				candidates = append(candidates, other)
+			}
+		}
+		losses, err := probe(ctx, t.pool, t.sample, candidates, neighbourCounts[:1])
+		if err != nil {
+			return settings, err
+		}
+		if settings = bestOf(candidates, losses.Data).Settings; round == 0 && t.Lengths && settings.Stretch != nil {
+			if settings, err = t.restretchLocally(ctx, settings); err != nil {
+				return settings, err
+			}
+		}
+	}
+	// Larger neighbourhoods are tried only while they pay.
+	for count := 2; count <= len(neighbourCounts); count++ {
+		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[count-2:count])
+		if settings.Neighbours = neighbourCounts[count-2]; err != nil || !(losses.Data[1] < worthMore*losses.Data[0]) {
+			return settings, err
+		}
+	}
+	settings.Neighbours = list.Last(neighbourCounts)
+	return settings, nil
+}
+
+// restretchLocally doubles or halves each of the shortest lengths for as long as that helps. Among many rows a
+// feature can matter on a finer scale than a subsample shows.
+func (t tuner) restretchLocally(ctx context.Context, settings Settings) (Settings, error) {
+	const mostFeatures, mostMoves, clearGain = 10, 3, 0.99
+	lossOf := func(s Settings) (float64, error) {
+		losses, err := probe(ctx, t.pool, t.sample, []Settings{s}, scouted)
+		return losses.Data[0], err
+	}
+	features := list.Count(len(settings.Stretch))
+	slices.SortStableFunc(features, func(a, b int) int { return cmp.Compare(settings.Stretch[b], settings.Stretch[a]) })
+	least, err := lossOf(settings)
+	for _, j := range features[:min(len(features), mostFeatures)] {
+		factor := 2.0
+		for move := 0; move < mostMoves && err == nil; move++ {
+			other, loss := settings, 0.0
+			other.Stretch = slices.Clone(settings.Stretch)
+			other.Stretch[j] *= factor
+			if loss, err = lossOf(other); loss < clearGain*least {
+				settings, least = other, loss
+			} else if factor = 1 / factor; move > 0 {
+				break
+			}
+		}
+	}
+	return settings, err
+}
+
+// neighbourCounts are the sizes of a neighbourhood that tuning tries.
+var neighbourCounts = []int{50, 100, 200, 400}
+
+// A probeJob leaves out some rows in turn, under each of several settings that share their stretch.
+type probeJob struct {
+	Sample
+	From, To   int
+	Candidates []Settings
+	Sizes      []int
+}
+
+// probeTask returns the sums of the squared errors, with a row for each candidate and a column for each size.
+var probeTask = work.Define("probe", func(ctx context.Context, memory *work.Memory, j probeJob) (linalg.Matrix, error) {
+	memory.Release()
+	losses := linalg.New(len(j.Candidates), len(j.Sizes))
+	return losses, j.neighbourhoods(ctx, j.X.RowRange(j.From, j.To), list.Last(j.Sizes), true, func(query int, n neighbourhood) {
+		for c, settings := range j.Candidates {
+			radial, _ := settings.Kernel.(kernel.Radial) // only those are fitted locally
+			for size, f := range n.fit(radial, settings.Ridge, j.Sizes) {
+				miss := floats.Distance(f.means, j.Y.Column(j.From+query), 2)
+				losses.Row(c)[size] += j.Counts[j.From+query] * miss * miss
+			}
+		}
+	})
+})
+
+// probe is probeTask on the first rows of a sample, which is in random order, spread over the workers.
+func probe(ctx context.Context, pool work.Pool, sample Sample, candidates []Settings, sizes []int) (linalg.Matrix, error) {
+	const probes, shares = 1000, 2
+	sample.X = candidates[0].stretched(sample.X)
+	rows, parts := min(probes, sample.X.Rows), make([]linalg.Matrix, shares)
+	err := probeTask.Each(ctx, pool, shares, func(i int) probeJob {
+		return probeJob{sample, i * rows / shares, (i + 1) * rows / shares, candidates, sizes}
+	}, func(i int, losses linalg.Matrix) { parts[i] = losses })
+	sums := linalg.New(len(candidates), len(sizes))
+	for _, part := range parts {
+		linalg.AddScaled(1, part.Data, sums.Data)
+	}
+	return sums, err
+}
