@@ -81,7 +81,7 @@ func (f fitReport) addEffects(r *report.Result) {
 			Title: "Which columns matter", Scatter: true, X: chart.Axis{Label: "Typical change of " + outcome + " when only that column varies", Max: 1.05 * sizes[0]},
 			Y: chart.Axis{Label: "Column", Min: -0.5, Max: float64(len(ranked)) - 0.5, Names: list.Pick(names, ranked)},
 		}
-		ranking.Add("", "the model’s response, which is no cause", 0, chart.Dot, list.Pick(sizes, ranked), list.Floats(list.Count(len(ranked))))
+		ranking.Add("", "in the model; it need not be a cause", 0, chart.Dot, list.Pick(sizes, ranked), list.Floats(list.Count(len(ranked))))
 		r.Figures = append(r.Figures, ranking)
 	}
 

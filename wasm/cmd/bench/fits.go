@@ -15,7 +15,10 @@ import (
 // firstFolder returns the one that a variable names, or else the first of the usual ones that is there.
 func firstFolder(variable string, usual ...string) string {
 	usual = slices.DeleteFunc(usual, func(folder string) bool { _, err := os.Stat(folder); return err != nil })
-	return cmp.Or(append([]string{os.Getenv(variable)}, usual...)...)
+	if folder := cmp.Or(append([]string{os.Getenv(variable)}, usual...)...); folder != "" {
+		return must(filepath.Abs(folder)) // as a browser needs it
+	}
+	return ""
 }
 
 func imageFolder() string {

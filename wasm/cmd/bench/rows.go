@@ -104,7 +104,7 @@ func store(tab chrome.Tab, paths ...string) (seconds float64, query string) {
 	check(tab.Wait(`document.querySelector("#bundled")`, time.Minute))
 	must(chrome.Eval[bool](tab, `(globalThis.from = performance.now(), globalThis.longest = 0, globalThis.next = drawn(), true)`))
 	check(tab.Upload(".shelf input[type=file]", paths...))
-	seconds = must(chrome.Eval[float64](tab, "(await next - from) / 1000"))
+	seconds = must(chrome.Eval[float64](tab, `(await Promise.race([next, new Promise((_, fail) => setTimeout(fail, 60000, "no preview"))]) - from) / 1000`))
 	_, query, _ = strings.Cut(strings.Replace(must(chrome.Eval[string](tab, "location.hash")), "&preview=true", "", 1), "?")
 	return seconds, query
 }
