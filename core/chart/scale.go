@@ -114,7 +114,7 @@ type tick struct {
 
 func (s scale) ticks(most int) (ticks []tick) {
 	for i := 0; i < len(s.Names); i += 1 + (len(s.Names)-1)/mostNamedRows {
-		ticks = append(ticks, tick{float64(i), shorten(s.Names[i], 120)})
+		ticks = append(ticks, tick{float64(i), shortenMiddle(s.Names[i], 130)})
 	}
 	if ticks != nil {
 		return ticks

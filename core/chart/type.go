@@ -53,6 +53,17 @@ func shorten(text string, width float64) string {
 	return text
 }
 
+// shortenMiddle keeps the end too, in which similar names tend to differ.
+func shortenMiddle(text string, width float64) string {
+	const kept = 6
+	runes := []rune(text)
+	if textWidth(text) <= width || len(runes) <= 2*kept {
+		return text
+	}
+	end := string(runes[len(runes)-kept:])
+	return shorten(text, width-textWidth(end)) + end
+}
+
 // Wrap breaks a text into lines of a width, which is in units of its font size.
 func Wrap(text string, ems float64) (lines []string) {
 	width := ems * fontSize

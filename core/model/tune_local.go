@@ -19,7 +19,6 @@ var scouted = []int{32}
 // retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
 func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, error) {
 	const rounds = 2
-	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
 	if t.sample.X.Rows < leastTunedRows {
 		settings.Neighbours = neighbourCounts[0]
 		return settings, nil
@@ -39,13 +38,19 @@ func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, 
 		if err != nil {
 			return settings, err
 		}
-		if settings = bestOf(candidates, losses.Data).Settings; round == 0 && t.Lengths && settings.Stretch != nil {
+		settings = bestOf(candidates, losses.Data).Settings
+		if round == 0 && t.Lengths && settings.Stretch != nil {
 			if settings, err = t.restretchLocally(ctx, settings); err != nil {
 				return settings, err
 			}
 		}
 	}
-	// Larger neighbourhoods are tried only while they pay.
+	return t.countNeighbours(ctx, settings)
+}
+
+// countNeighbours tries larger neighbourhoods only while they pay.
+func (t tuner) countNeighbours(ctx context.Context, settings Settings) (Settings, error) {
+	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
 	for count := 2; count <= len(neighbourCounts); count++ {
 		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[count-2:count])
 		if settings.Neighbours = neighbourCounts[count-2]; err != nil || !(losses.Data[1] < worthMore*losses.Data[0]) {

@@ -116,7 +116,11 @@ func wordForecast(r *report.Result, v param.Reader, f *scaling.Forecast, upTo fl
 	figure := &r.Figures[0]
 	figure.Add("", "forecast", 0, chart.Dotted, sizes, middle)
 	figure.Add("", "its range", 0, chart.Area, sizes, high).Low = low
+	floorKind := "floor, as forecast"
+	if floor.Low == floor.High {
+		floorKind = "floor of the noise"
+	}
 	if floor.Middle > 0 {
-		figure.Add("", "floor", 0, chart.Dashed, []float64{figure.Series[0].X[0], list.Last(sizes)}, []float64{floor.Middle, floor.Middle})
+		figure.Add("", floorKind, 0, chart.Dashed, []float64{figure.Series[0].X[0], list.Last(sizes)}, []float64{floor.Middle, floor.Middle})
 	}
 }

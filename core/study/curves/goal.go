@@ -79,8 +79,8 @@ func forecastGoal(r *report.Result, f *scaling.Forecast, what string, goal, meas
 		r.Say("%s may be out of reach.", report.Capital(what))
 		r.Add("The error seems to level off at a floor of %s. If it does not, the goal takes %s or more.", guess(floor.Middle), report.Extrapolated(low, report.Samples))
 	case math.IsNaN(high):
-		r.Say("%s may be out of reach; if not, it takes %s.", report.Capital(what), needed)
-		r.Add("That is a forecast, from %s up. The floor may lie above the goal.", report.Extrapolated(low, report.Samples).Number())
+		r.Say("%s may be out of reach.", report.Capital(what))
+		r.Add("The forecast starts at %s and has its middle at %s, but the floor may lie above the goal.", report.Extrapolated(low, report.Samples), needed.Short())
 	default:
 		r.Say("By forecast, %s takes %s.", what, needed)
 		r.Add("%s. It is measured only up to %s.", sayRange(low, high), report.Samples.Count(int(measured)))

@@ -104,8 +104,8 @@ func settingsOf(v param.Reader, features int) (s model.Settings, err error) {
 
 // resolve is the inverse of settingsOf.
 func resolve(v param.Reader, s model.Settings) {
-	kernels.Choice.Resolve(v, kernel.FamilyOf(s.Kernel).Name)
-	if radial, is := s.Kernel.(kernel.Radial); is {
+	if radial, is := s.Kernel.(kernel.Radial); is { // tuning changes no other kernel
+		kernels.Choice.Resolve(v, kernel.FamilyOf(radial).Name)
 		length.Resolve(v, radial.Scale())
 		if slices.Contains(kernels.Chosen(v).Settings, kernel.Nu) {
 			kernels.Number(kernel.Nu).Resolve(v, radial.Smoothness())
