@@ -168,7 +168,7 @@ func (f fitReport) predictor() predictor {
 func (f fitReport) sayChoice(r *report.Result) {
 	choice := "The kernel is " + kernels.Chosen(f).Title
 	if slices.Contains(kernels.Chosen(f).Settings, kernel.Nu) {
-		choice += " " + report.Exact(kernels.Number(kernel.Nu).Of(f)).String()
+		choice += " " + report.Exact(nu.Of(f)).String()
 	}
 	if f.settings.Stretch != nil {
 		choice += ", with a length for each feature"

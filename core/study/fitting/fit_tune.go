@@ -13,18 +13,21 @@ import (
 )
 
 // searchedFamilies are tried in this order, so that the first wins a tie.
-var searchedFamilies = []kernel.Radial{kernel.Gaussian{Length: 1}, kernel.Matern{Length: 1, Nu: 1.5}, kernel.Laplace{Length: 1}}
+func searchedFamilies(nu float64) []kernel.Radial {
+	return []kernel.Radial{kernel.Gaussian{Length: 1}, kernel.Matern{Length: 1, Nu: nu}, kernel.Laplace{Length: 1}}
+}
 
-var usualFamily = kernel.FamilyOf(searchedFamilies[0]).Name
+var usualFamily = kernel.FamilyOf(kernel.Gaussian{}).Name
 
 var (
 	kernels = input.Kernels{
 		Families: kernel.Families,
-		Choice:   input.Family.Automatic("the best of Gaussian, Matérn 1.5 and Laplace; Gaussian if a length is given", input.Coordinates, input.Target),
+		Choice:   input.Family.Automatic("the best of Gaussian, Matérn and Laplace; Gaussian if a length is given", input.Coordinates, input.Target),
 	}
 	// tunedFrom are the parameters whose change calls for tuning again.
 	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.Target)
 
+	isUnchosen  = param.Condition{Test: func(v param.Values) bool { return kernels.Chosen(v) == nil }, Text: "it is left to tuning"}
 	mayBeRadial = param.Condition{
 		Test: func(v param.Values) bool { return kernels.Chosen(v) == nil || kernels.Chosen(v).IsRadial() },
 		Text: "the kernel depends on distance alone",
@@ -36,7 +39,11 @@ var (
 	length = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom).With(func(s *param.Spec) {
 		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "lengths is not given"}}
 	})
-	kernelParams = param.Join(kernels.SuitedParams(tunedFrom).Replace(length), lengths)
+	nu = kernels.Number(kernel.Nu).With(func(s *param.Spec) {
+		s.More, s.Applies = true, []param.Condition{s.Applies[0].Or(isUnchosen)}
+	})
+	familyParams = kernels.SuitedParams(tunedFrom).Replace(length, nu)
+	kernelParams = param.Join(familyParams[0], lengths, familyParams[1:]) // the choice first, and then what overrides length
 
 	neighbours = param.NewInteger(param.Spec{
 		Name: "neighbours", Label: "Nearest rows", Group: input.KernelGroup, Min: 0, Max: 2000, More: true,
@@ -62,7 +69,7 @@ func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model
 	}
 	search.Lengths = search.Length && problem.Selection.Table.Image.Pixels() == 0
 	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
-		search.Families = searchedFamilies
+		search.Families = searchedFamilies(nu.Of(r))
 	}
 	kernels.Choice.OrElse(r, usualFamily)
 	spread := input.SpreadOf(scored.X, 1)
@@ -108,7 +115,7 @@ func resolve(v param.Reader, s model.Settings) {
 		kernels.Choice.Resolve(v, kernel.FamilyOf(radial).Name)
 		length.Resolve(v, radial.Scale())
 		if slices.Contains(kernels.Chosen(v).Settings, kernel.Nu) {
-			kernels.Number(kernel.Nu).Resolve(v, radial.Smoothness())
+			nu.Resolve(v, radial.Smoothness())
 		}
 	}
 	lengths.Resolve(v, list.Map(s.Lengths(), func(length float64) float64 { return min(max(length, lengths.Min), lengths.Max) }))
