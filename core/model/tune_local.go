@@ -51,10 +51,16 @@ func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, 
 // countNeighbours tries larger neighbourhoods only while they pay.
 func (t tuner) countNeighbours(ctx context.Context, settings Settings) (Settings, error) {
 	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
+	const steepGain = 0.5
 	for count := 2; count <= len(neighbourCounts); count++ {
 		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[count-2:count])
 		if settings.Neighbours = neighbourCounts[count-2]; err != nil || !(losses.Data[1] < worthMore*losses.Data[0]) {
 			return settings, err
+		}
+		// So steep a gain means a smooth target with little noise. Its error then lies in the few rows at the edge,
+		// which the probes may miss, and which need the most neighbours.
+		if losses.Data[1] < steepGain*losses.Data[0] {
+			break
 		}
 	}
 	settings.Neighbours = list.Last(neighbourCounts)
