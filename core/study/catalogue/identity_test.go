@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path"
 	"runtime"
@@ -129,9 +130,20 @@ func peakLiveBytes(do func()) int {
 }
 
 func TestEveryStudyKeepsTheBudget(t *testing.T) {
+	// A concurrent collection counts the garbage made while it marks as live. The setting that
+	// stops the program for each collection is read at start-up only, hence the second process.
+	if exact := "gcstoptheworld=1"; os.Getenv("GODEBUG") != exact {
+		again := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), "GODEBUG="+exact)
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	const budget, rest = 32 << 20, 32 << 20 // the matrix of 4,000 rows alone takes 128 MB
 	for _, link := range []string{
 		"learnability?samples=5000", "parity?samples=5000&mixing=1", "copying?samples=4000&context=2&vocabulary=3", "fit?samples=5000&length=2&ridge=0.1",
+		"learning-curve?data=sphere&sizes=1000,2500&repeats=2", "learning-curve?data=sphere&sizes=2700,4000&repeats=1",
 		"learning-curve?data=sphere&sizes=1000,2500&repeats=2&ridge=0", "learning-curve?data=sphere&sizes=2700,4000&repeats=1&ridge=0",
 		"learning-curve?data=sphere&target=sign(x1)&sizes=4000&repeats=2&learner=svm", "svm?sizes=4000&repeats=2&dim=10", "teacher-student?sizes=500,2000&test-points=100&repeats=2",
 	} {
