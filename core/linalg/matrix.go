@@ -110,6 +110,18 @@ func (m Dense[T]) Pick(rows []int) Dense[T] {
 	return c
 }
 
+// PickCols copies the given columns, in the given order.
+func (m Dense[T]) PickCols(cols []int) Dense[T] {
+	c := Shape(make([]T, m.Rows*len(cols)), m.Rows, len(cols))
+	for i := range m.Rows {
+		from, to := m.Row(i), c.Row(i)
+		for j, col := range cols {
+			to[j] = from[col]
+		}
+	}
+	return c
+}
+
 // Transpose returns a transposed copy.
 func (m Dense[T]) Transpose() Dense[T] {
 	t := Shape(make([]T, m.Rows*m.Cols), m.Cols, m.Rows)

@@ -42,10 +42,16 @@ func Linear(ctx context.Context, x, y, queries linalg.Matrix) (linalg.Matrix, er
 
 // shortestFit returns the weights of least norm, X' (X X')^-1 y, for centred points with more features than rows.
 func shortestFit(x, y linalg.Matrix) linalg.Matrix {
-	gram, residuals := linalg.New(x.Rows, x.Rows), y.Clone()
+	gram := linalg.New(x.Rows, x.Rows)
 	linalg.MulAddLower(gram, 1, x.N(), x.T())
+	return linalg.Product(linalg.LeastSquares(gram, lessMeans(y)).N(), x.N())
+}
+
+// lessMeans returns a copy in which each output has mean 0.
+func lessMeans(y linalg.Matrix) linalg.Matrix {
+	residuals := y.Clone()
 	linalg.AddScaled(-1, Constant(y, y.Cols).Data, residuals.Data)
-	return linalg.Product(linalg.LeastSquares(gram, residuals).N(), x.N())
+	return residuals
 }
 
 // Constant predicts each output's mean, for n queries.

@@ -24,9 +24,8 @@ func (p Problem) tuneCost(ctx context.Context, pool work.Pool, s Split, settings
 			inner = append(inner, i)
 		}
 	}
-	byRow := s.Y.Transpose()
-	trial := job{Sample: Sample{X: s.X.Pick(inner), Y: byRow.Pick(inner).Transpose()}, Settings: settings, Queries: s.X.Pick(check), Budget: work.Share(pool)}
-	truth := p.Classes.Decide(byRow.Pick(check).Transpose())
+	trial := job{Sample: Sample{X: s.X.Pick(inner), Y: s.Y.PickCols(inner)}, Settings: settings, Queries: s.X.Pick(check), Budget: work.Share(pool)}
+	truth := p.Classes.Decide(s.Y.PickCols(check))
 	costs := list.Map([]float64{1, 3, 10, 0.3, 30, 100, 1000}, func(cost float64) float64 { return linalg.Significant(cost/size, 2) })
 	accuracies := make([]float64, len(costs))
 	err := decisionTask.Each(ctx, pool, len(costs), func(i int) job {

@@ -153,16 +153,15 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 	if ahead.QueryRows != nil {
 		e.Ahead = p.Classes.Score(fits[2].Prediction.Means, p.Truth(ahead.QueryRows))
 	}
-	if p.Classes != nil {
-		e.Sharpness = p.Classes.calibrate(e.Held.Means, truth)
-	}
+	unseen, unseenTruth := e.Held.Means, truth
 	if left := fits[0].LeftOut; left.Rows > 0 {
-		byRow := left.Transpose().Pick(place).Transpose()
+		byRow := left.PickCols(place)
 		miss := floats.Distance(byRow.Data, whole.Y.Data, 2)
-		e.LeftOut, e.LeftOutSquares = p.Classes.Score(byRow, p.Truth(p.Rows)), miss*miss/float64(len(byRow.Data))
-		if p.Classes != nil { // these are five times as many
-			e.Sharpness = p.Classes.calibrate(byRow, p.Truth(p.Rows))
-		}
+		unseen, unseenTruth = byRow, p.Truth(p.Rows) // these are five times as many
+		e.LeftOut, e.LeftOutSquares = p.Classes.Score(unseen, unseenTruth), miss*miss/float64(len(byRow.Data))
+	}
+	if p.Classes != nil {
+		e.Sharpness = p.Classes.calibrate(unseen, unseenTruth)
 	}
 	if len(truth) > 0 && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
 		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)

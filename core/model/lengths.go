@@ -62,9 +62,7 @@ type evaluation struct {
 }
 
 func newLikelihood(s Sample, k kernel.Radial) *likelihood {
-	centred := s.Y.Clone()
-	linalg.AddScaled(-1, Constant(s.Y, s.Y.Cols).Data, centred.Data)
-	return &likelihood{x: s.X, y: centred, kernel: k, best: evaluation{value: math.Inf(1)}}
+	return &likelihood{x: s.X, y: lessMeans(s.Y), kernel: k, best: evaluation{value: math.Inf(1)}}
 }
 
 func (l *likelihood) at(x []float64) evaluation {

@@ -65,13 +65,10 @@ func (s Sample) neighbourhoods(ctx context.Context, queries linalg.Matrix, k int
 			kept = closest(kept[:0], squares.Row(i), k+skipped)
 			rows := list.Map(kept[skipped:], func(n neighbour) int { return n.row })
 			points := linalg.New(len(rows)+1, s.X.Cols)
-			n := neighbourhood{y: linalg.New(s.Y.Rows, len(rows)), counts: list.Pick(s.Counts, rows)}
+			n := neighbourhood{y: s.Y.PickCols(rows), counts: list.Pick(s.Counts, rows)}
 			for at, row := range rows {
 				copy(points.Row(at), s.X.Row(row))
 				linalg.AddScaled(-1, queries.Row(first+i), points.Row(at))
-				for output := range s.Y.Rows {
-					n.y.Set(output, at, s.Y.At(output, row))
-				}
 			}
 			n.squares = kernel.NewDistances(points).Among()
 			visit(first+i, n)

@@ -67,13 +67,14 @@ func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(floa
 		}
 	}
 	members, objectives, done := m.members(), make([]float64, len(pairs)), 0.0
+	rowsOf := func(a, b int) []int { return slices.Sorted(slices.Values(slices.Concat(members[a], members[b]))) }
 	m.Intercepts = make([]float64, classes*classes)
 	err := marginTask.Each(ctx, pool, len(pairs), func(i int) marginJob {
-		rows := slices.Sorted(slices.Values(slices.Concat(members[pairs[i][0]], members[pairs[i][1]])))
+		rows := rowsOf(pairs[i][0], pairs[i][1])
 		return marginJob{m.classifier(), m.X.Pick(rows), list.Pick(m.Y.Row(pairs[i][0]), rows), work.Share(pool)}
 	}, func(i int, margin svm.Margin) {
 		a, b := pairs[i][0], pairs[i][1]
-		for at, row := range slices.Sorted(slices.Values(slices.Concat(members[a], members[b]))) {
+		for at, row := range rowsOf(a, b) {
 			opponent := a
 			if m.Y.At(a, row) > 0 {
 				opponent = b
@@ -92,7 +93,7 @@ func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(floa
 // duel returns, for each class and query, its worst decision against another class. A class that beats all others
 // is the only one above 0.
 func (m *Model) duel(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
-	classes, byPoint := m.Y.Rows, m.Weights.Transpose()
+	classes := m.Y.Rows
 	members, scores := m.members(), linalg.New(classes, x.Rows)
 	height := max(256, (1<<22)/(classes*classes))
 	for from := 0; from < x.Rows; from += height {
@@ -100,7 +101,7 @@ func (m *Model) duel(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error
 		var failure error
 		for class, rows := range members { // pulls[a] row b is what the points of a add in the machine against b
 			var err error
-			pulls[class], err = operator.Predict(ctx, m.classifier().Working(), m.X.Pick(rows), byPoint.Pick(rows).Transpose(), queries)
+			pulls[class], err = operator.Predict(ctx, m.classifier().Working(), m.X.Pick(rows), m.Weights.PickCols(rows), queries)
 			failure = errors.Join(failure, err)
 		}
 		if failure != nil {

@@ -13,7 +13,7 @@ import (
 	"kernelscope/core/work"
 )
 
-// scouted is how many neighbours are enough to rank the candidates of a local fit.
+// scouted is how many neighbours are enough to rank the lengths of a feature.
 var scouted = []int{32}
 
 // retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.

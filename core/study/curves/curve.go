@@ -59,15 +59,6 @@ func watch(r *study.Run, word func(scaling.Curve) *report.Result) scaling.Watche
 	}
 }
 
-// kernelName names a kernel of the chosen family in a title.
-func kernelName(v param.Reader, kernels input.Kernels) string {
-	family := kernels.Chosen(v)
-	if slices.Contains(family.Settings, kernel.Nu) {
-		return family.Title + " " + report.Exact(kernels.Number(kernel.Nu).Of(v)).String()
-	}
-	return family.Title
-}
-
 const (
 	measuredKind, fittedKind    = "measured", "fitted power law"
 	squaredError, misclassified = "Mean squared error", "Share misclassified"

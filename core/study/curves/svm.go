@@ -92,7 +92,7 @@ var regimeWords = map[scaling.Regime]string{
 
 func wordBoundary(v param.Reader, b scaling.Boundary, spacing float64, curve scaling.Curve) *report.Result {
 	regime, exponent := b.Theory(spacing)
-	title := "Classes split by " + strings.ToLower(boundary.Title(boundary.Of(v))) + ", " + kernelName(v, learners) + " kernel"
+	title := "Classes split by " + strings.ToLower(boundary.Title(boundary.Of(v))) + ", " + learners.Title(v) + " kernel"
 	if radial, is := b.Kernel.(kernel.Radial); is {
 		title += ", length " + report.Exact(radial.Scale()).String()
 	}

@@ -160,7 +160,7 @@ var (
 
 func wordLesson(v param.Reader, lesson scaling.Lesson, curve scaling.Curve) *report.Result {
 	dim := surfaceDim.Of(v)
-	title := fmt.Sprintf("%s teacher, %s student, d = %d", kernelName(v, teachers), kernelName(v, learners), dim)
+	title := fmt.Sprintf("%s teacher, %s student, d = %d", teachers.Title(v), learners.Title(v), dim)
 	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain)}
 	student, hasTheory := lesson.Student.(kernel.Radial)
 	var theory scaling.Prediction

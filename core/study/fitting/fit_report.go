@@ -2,11 +2,9 @@ package fitting
 
 import (
 	"math"
-	"slices"
 
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
-	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -166,10 +164,7 @@ func (f fitReport) predictor() predictor {
 
 // sayChoice tells what tuning settled.
 func (f fitReport) sayChoice(r *report.Result) {
-	choice := "The kernel is " + kernels.Chosen(f).Title
-	if slices.Contains(kernels.Chosen(f).Settings, kernel.Nu) {
-		choice += " " + report.Exact(nu.Of(f)).String()
-	}
+	choice := "The kernel is " + kernels.Title(f)
 	if f.settings.Stretch != nil {
 		choice += ", with a length for each feature"
 	} else if mayBeRadial.Holds(f) {

@@ -94,7 +94,7 @@ func (p predictor) scoreFile(r *report.Result, query *dataset.Selection, predict
 		truth = list.Map(truth, func(value float64) float64 { return p.target.Value(own.Format(value)) })
 	}
 	name, label, unit := p.scoring()
-	if score := report.Measured(p.classes.Score(prediction.Means.Transpose().Pick(known).Transpose(), truth), unit); score.IsKnown() {
+	if score := report.Measured(p.classes.Score(prediction.Means.PickCols(known), truth), unit); score.IsKnown() {
 		r.Set("predict_"+name, score.Value)
 		r.Add("%s on the %s of it that hold %s: %s.", label, report.Rows.Count(len(known)), p.target.Name, score)
 	}

@@ -8,6 +8,7 @@ import (
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/param"
+	"kernelscope/core/report"
 )
 
 // Kernels are the families that a study offers, with the parameter that chooses among them. Their settings become
@@ -86,6 +87,15 @@ func (k Kernels) Chosen(v param.Reader) *kernel.Family {
 		return k.Families[at]
 	}
 	return nil
+}
+
+// Title names the chosen family, with its ν if it has one.
+func (k Kernels) Title(v param.Reader) string {
+	family := k.Chosen(v)
+	if slices.Contains(family.Settings, kernel.Nu) {
+		return family.Title + " " + report.Exact(k.Number(kernel.Nu).Of(v)).String()
+	}
+	return family.Title
 }
 
 // Build returns the kernel in force, for points of a shape.
