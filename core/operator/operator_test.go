@@ -78,3 +78,18 @@ func TestRefiningMakesEveryProductExact(t *testing.T) {
 		t.Errorf("off by %g, and then by %g", coarse, fine)
 	}
 }
+
+func TestAlmostEqualRowsKeepTheirDistance(t *testing.T) {
+	const angle, length = 3e-8, 0.4
+	x := linalg.FromRows([]float64{1, 0}, []float64{0, 1}, []float64{1, 0}, []float64{math.Cos(angle), math.Sin(angle)})
+	op := operator.Local(kernel.Laplace{Length: length}, x, 1<<20)
+	op.Prepare(t.Context(), 1)
+	block := linalg.New(1, 1)
+	op.Block(block, 3, 0)
+	product := ref.Must(op.Mul(t.Context(), []linalg.Vector{{1, 0, 0, 0}}, true))[0]
+	for _, got := range []float64{block.At(0, 0), product[3]} {
+		if want := math.Exp(-angle / length); math.Abs(got-want) > 1e-14 {
+			t.Errorf("off by %g", got-want)
+		}
+	}
+}

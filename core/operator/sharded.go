@@ -5,7 +5,6 @@ package operator
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -97,8 +96,7 @@ func (s *Sharded) Prepare(ctx context.Context, ridge float64) {
 	}
 	spec := shardSpec{Kernel: s.kernel, X: s.x}
 	largest := slices.Max(s.diagonal)
-	_, isZonal := s.kernel.(kernel.Zonal)
-	if isZonal && ridge > coarseRidge*largest && HasUnitRows(s.x) {
+	if ridge > coarseRidge*largest && followsFromCosines(s.kernel, s.x) {
 		spec.Tolerance = profileTolerance * largest
 		inRange := largest < singleRange && largest > 1/singleRange
 		doubleFits := s.wholeBytes(false) < s.tileBudget()
@@ -106,17 +104,6 @@ func (s *Sharded) Prepare(ctx context.Context, ridge float64) {
 		spec.Shift = s.typicalEntry()
 	}
 	s.load(ctx, spec)
-}
-
-// HasUnitRows reports whether every row has length 1, up to rounding.
-func HasUnitRows(x linalg.Matrix) bool {
-	slack := kernel.CosineSlack(x.Cols)
-	for i := range x.Rows {
-		if math.Abs(linalg.Dot(x.Row(i), x.Row(i))-1) >= slack {
-			return false
-		}
-	}
-	return true
 }
 
 // typicalEntry is the mean of a few entries off the diagonal. float32 tiles hold the difference from it.

@@ -27,6 +27,7 @@ const script = `await (async () => {
 	fs.constants.O_DIRECTORY = 0;
 	process.cwd = () => "/";
 	go.argv = %s;
+	go.env = %s;
 	go.exit = (status) => { outcome.Status = status; };
 	await go.run((await WebAssembly.instantiate(await (await fetch("module")).arrayBuffer(), go.importObject)).instance);
 	return outcome;
@@ -77,5 +78,18 @@ func run(args []string) (o outcome, err error) {
 		return o, err
 	}
 	argv, _ := json.Marshal(args) // strings always marshal
-	return chrome.Eval[outcome](tab, fmt.Sprintf(script, argv))
+	env, _ := json.Marshal(propertySettings())
+	return chrome.Eval[outcome](tab, fmt.Sprintf(script, argv, env))
+}
+
+// propertySettings returns the variables that steer the property tests, their seed among them. The whole environment
+// would not fit the room that the runtime has for it.
+func propertySettings() map[string]string {
+	settings := map[string]string{"RAPID_NOFAILFILE": "true"} // a browser has no files
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "RAPID_") {
+			settings[name] = value
+		}
+	}
+	return settings
 }
