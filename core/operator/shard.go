@@ -30,7 +30,7 @@ func (s shardSpec) of(worker int) *shardSpec {
 	return &s
 }
 
-// ofCosine is the kernel between unit vectors. Only a zonal kernel has a Tolerance, and so comes here.
+// ofCosine is the kernel between unit vectors. Only a zonal kernel has a Tolerance or is Single, and so comes here.
 func (s shardSpec) ofCosine(t float64) float64 {
 	zonal, _ := s.Kernel.(kernel.Zonal)
 	return kernel.OfCosine(zonal, t)

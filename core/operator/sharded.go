@@ -96,8 +96,11 @@ func (s *Sharded) Prepare(ctx context.Context, ridge float64) {
 	}
 	spec := shardSpec{Kernel: s.kernel, X: s.x}
 	largest := slices.Max(s.diagonal)
-	if ridge > coarseRidge*largest && followsFromCosines(s.kernel, s.x) {
-		spec.Tolerance = profileTolerance * largest
+	zonal, isZonal := s.kernel.(kernel.Zonal)
+	if isZonal && ridge > coarseRidge*largest && HasUnitRows(s.x) {
+		if !hasNearCopies(s.x, cuspRadius(zonal, s.x.Cols)) { // or else only the kernel's own formula is exact
+			spec.Tolerance = profileTolerance * largest
+		}
 		inRange := largest < singleRange && largest > 1/singleRange
 		doubleFits := s.wholeBytes(false) < s.tileBudget()
 		spec.Single = inRange && (s.x.Cols <= singleDim || !doubleFits)
