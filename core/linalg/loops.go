@@ -19,7 +19,8 @@ func Lanes[T Real]() int { return vectorBytes / SizeOf[T]() }
 func panelWidth[T Real]() int { return 2 * Lanes[T]() }
 
 // tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
-// widths. Both depth and panels are at least 1. All four rows are read before any is written, so they may coincide.
+// widths. Both depth and panels are at least 1, and depth is at most depthBlock. All four rows are read before any is
+// written, so they may coincide.
 type tileArgs struct {
 	a, b, c                                unsafe.Pointer
 	depth, panels                          int

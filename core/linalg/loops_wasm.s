@@ -20,7 +20,8 @@
 // acc += a b
 #define MADD(acc, a, b) Get acc; Get a; Get b; MUL; ADD; Set acc
 
-#define TILE_ROW(a, lo, hi) SPLAT(a, 0); Set V10; MADD(lo, V10, V8); MADD(hi, V10, V9); MOVE(a, R7)
+#define SPREAD(a, off) ADDR(R5); SPLAT(a, 0); STORE(off); MOVE(a, R7)
+#define TILE_ROW(off, lo, hi) LOAD(R8, off); Set V10; MADD(lo, V10, V8); MADD(hi, V10, V9)
 #define TILE_KEEP(off, v) LOAD(R12, off); Get v; ADD; Set v
 #define TILE_KEEP_ROW(lo, hi) TILE_KEEP(0, lo); TILE_KEEP(16, hi); MOVE(R12, R13)
 #define TILE_SCALE(lo, hi) Get lo; Get V8; MUL; Set lo; Get hi; Get V8; MUL; Set hi

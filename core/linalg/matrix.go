@@ -135,9 +135,19 @@ func (m Dense[T]) CopyTransposed(src Dense[T]) {
 	for ; i+4 <= src.Rows; i += 4 { // four rows at once, so that each written cache line is visited less often
 		r0 := src.Row(i)
 		r1, r2, r3 := src.Row(i + 1)[:len(r0)], src.Row(i + 2)[:len(r0)], src.Row(i + 3)[:len(r0)]
-		for j, v := range r0 {
+		j := 0
+		for ; j+4 <= len(r0); j += 4 { // and four columns, because in wasm the loop costs more than its body
+			a, b, c, d := (*[4]T)(r0[j:]), (*[4]T)(r1[j:]), (*[4]T)(r2[j:]), (*[4]T)(r3[j:])
+			out := m.Data[j*m.Stride+i:]
+			w, x, y, z := (*[4]T)(out), (*[4]T)(out[m.Stride:]), (*[4]T)(out[2*m.Stride:]), (*[4]T)(out[3*m.Stride:])
+			w[0], w[1], w[2], w[3] = a[0], b[0], c[0], d[0]
+			x[0], x[1], x[2], x[3] = a[1], b[1], c[1], d[1]
+			y[0], y[1], y[2], y[3] = a[2], b[2], c[2], d[2]
+			z[0], z[1], z[2], z[3] = a[3], b[3], c[3], d[3]
+		}
+		for ; j < len(r0); j++ {
 			out := (*[4]T)(m.Data[j*m.Stride+i:])
-			out[0], out[1], out[2], out[3] = v, r1[j], r2[j], r3[j]
+			out[0], out[1], out[2], out[3] = r0[j], r1[j], r2[j], r3[j]
 		}
 	}
 	for ; i < src.Rows; i++ {

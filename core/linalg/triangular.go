@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	solveBlock = 256 // rows of a triangle solved by substitution; larger ones are split around a product
-	solveWidth = 64  // right-hand sides substituted together; a multiple of every panel width
+	solveBlock = depthBlock // rows of a triangle solved by substitution; larger ones are split around a product
+	solveWidth = 64         // right-hand sides substituted together; a multiple of every panel width
 )
 
 // SolveLower replaces each row b of rhs with the x that solves l x = b, for the lower triangle of l.
