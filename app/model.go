@@ -17,13 +17,19 @@ import (
 
 const modelBox, modelFile = "Model", "kernelscope-model.npz"
 
+// saving is how far the making of a model's file has come.
+type saving struct {
+	running bool
+	status  string
+}
+
 // saveModel fits again with the settings as they were tuned, and downloads the model or keeps it in the browser.
 func (p *Page) saveModel(panel *panel, download bool) {
-	panel.copied = "Fitting the model…"
+	panel.saving = saving{running: true, status: "Fitting the model…"}
 	p.RunForScript(panel.shared().With(fitting.KeepModel.Name, table.Yes).Computation(), func(result *report.Result, err error) {
-		switch panel.copied = ""; {
+		switch panel.saving = (saving{}); {
 		case err != nil:
-			panel.copied = err.Error()
+			panel.saving.status = err.Error()
 		case download:
 			go p.host.Save(modelFile, "application/octet-stream", result.Model)
 		default:
@@ -36,10 +42,10 @@ func (p *Page) saveModel(panel *panel, download bool) {
 }
 
 func modelControls(panel *panel) g.Node {
-	waiting := g.If(!panel.finished() || panel.copied != "", h.Disabled())
+	waiting := g.If(!panel.finished() || panel.saving.running, h.Disabled())
 	return h.Div(h.Class("share"), h.ID("model"), h.P(g.Text(fitting.ModelWarning)),
 		h.P(h.Class("fixes"), button("Keep it here, and predict", "model", "keep", h.Class("button"), waiting), button("Download it", "model", "download", h.Class("button"), waiting),
-			h.Span(h.Role("status"), g.Text(panel.copied))))
+			h.Span(h.Role("status"), g.Text(panel.saving.status))))
 }
 
 // forecastLink leads from a dataset or a fit to the error that ten times its rows would give.

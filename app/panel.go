@@ -36,6 +36,7 @@ type panel struct {
 	copied string   // the outcome of copying it
 	picked []string // the controls that an embed will show
 	adding adding
+	saving saving
 
 	columns   []string // of its file
 	columnsOf string   // the link of the inspection that lists them
@@ -60,6 +61,7 @@ func (p *Page) panel(index int) *panel {
 // setRequest checks what can be checked at once, and leaves the rest to a worker.
 func (panel *panel) setRequest(request param.Request) {
 	panel.request, panel.fresh, panel.stopped, panel.copied = request, false, false, ""
+	panel.saving.status = ""
 	_, panel.err = request.Values()
 	panel.wanted = panel.err == nil
 }

@@ -18,6 +18,12 @@ type Block struct {
 	IsImage    bool
 }
 
+// isPixelBytes reports whether the features are just the bytes of the table's pictures.
+func (s *Selection) isPixelBytes() bool {
+	t, features := s.Table, len(s.Features)
+	return features == t.Image.Pixels() && t.PixelBytes(0) != nil && s.Features[0].Column == &t.Columns[len(t.Columns)-features]
+}
+
 // Block gathers the features of the table's rows.
 func (s *Selection) Block(rows []int) (Block, error) {
 	t := s.Table
@@ -25,7 +31,7 @@ func (s *Selection) Block(rows []int) (Block, error) {
 	if b.IsImage && !s.Raw && t.PixelBytes(0) != nil {
 		b.Unit = 1. / 255
 	}
-	if b.Cols == t.Image.Pixels() && t.PixelBytes(0) != nil && s.Features[0].Column == &t.Columns[len(t.Columns)-b.Cols] {
+	if s.isPixelBytes() {
 		b.Bytes = make([]byte, 0, b.Rows*b.Cols)
 		for _, row := range rows {
 			b.Bytes = append(b.Bytes, t.PixelBytes(row)...)
@@ -69,18 +75,28 @@ func (b Block) Slice(from, to int) Block {
 	return b
 }
 
-// Groups returns, for each row, the first row with the same features.
-func (b Block) Groups() []int {
-	seed, firsts, groups := maphash.MakeSeed(), map[uint64][]int{}, make([]int, b.Rows)
-	for i, value := range b.Floats {
-		b.Floats[i] = value + 0 // -0 becomes 0
+// Groups returns, for each of some rows, the place among them of the first with the same features.
+func (s *Selection) Groups(rows []int) ([]int, error) {
+	if s.isPixelBytes() { // these need no copy
+		return groupsOf(len(rows), func(i int) []byte { return s.Table.PixelBytes(rows[i]) }), nil
 	}
-	raw := func(i int) []byte {
-		if row := b.Slice(i, i+1); b.Bytes == nil {
-			return row.Floats.Bytes()
-		}
-		return b.Slice(i, i+1).Bytes
+	b, err := s.Block(rows)
+	if err != nil {
+		return nil, err
 	}
+	return Groups(linalg.Shape(b.Floats, b.Rows, b.Cols)), nil
+}
+
+// Groups returns, for each row, the first that is equal to it.
+func Groups(x linalg.Matrix) []int {
+	for i, value := range x.Data {
+		x.Data[i] = value + 0 // -0 becomes 0
+	}
+	return groupsOf(x.Rows, func(i int) []byte { return linalg.Vector(x.Row(i)).Bytes() })
+}
+
+func groupsOf(n int, raw func(i int) []byte) []int {
+	seed, firsts, groups := maphash.MakeSeed(), map[uint64][]int{}, make([]int, n)
 	for i := range groups {
 		hash := maphash.Bytes(seed, raw(i))
 		at := slices.IndexFunc(firsts[hash], func(first int) bool { return string(raw(first)) == string(raw(i)) })

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/svm"
@@ -17,7 +18,7 @@ const costRows = 2000
 // equally good ones the first in the list wins.
 func (p Problem) tuneCost(ctx context.Context, pool work.Pool, s Split, settings Settings, size float64) (Settings, error) {
 	var inner, check []int
-	for i, first := range firstCopies(s.X.RowRange(0, min(s.X.Rows, costRows))) {
+	for i, first := range dataset.Groups(s.X.RowRange(0, min(s.X.Rows, costRows))) {
 		if first%4 == 3 {
 			check = append(check, i)
 		} else {

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,13 +14,14 @@ import (
 )
 
 const (
-	mostFactoredRows  = 8000
+	// MostFactoredRows is the most for which a tuned fit is exact, whatever the memory.
+	MostFactoredRows  = 8000
 	mostWidenedRows   = 2000 // past this, tuning has seen too few of the rows to flatter the intervals
 	mostBaselineWidth = 4000
 )
 
 // FactoredRows returns the most rows whose regression is factored. Past that it iterates, and is no process.
-func FactoredRows(pool work.Pool) int { return min(mostFactoredRows, solve.MaxFactored(pool.Budget())) }
+func FactoredRows(pool work.Pool) int { return min(MostFactoredRows, solve.MaxFactored(pool.Budget())) }
 
 // An Evaluation is a fit on all rows, and how a fit without some rows did on those. A score is a mean squared error
 // or an accuracy, and NaN where there is none.
@@ -46,7 +48,6 @@ type job struct {
 	Settings
 	Queries     linalg.Matrix
 	Variations  linalg.Matrix // further queries, of which only the means are wanted
-	IsWanted    bool          // even if it has no queries
 	LeaveOneOut bool
 	Budget      int
 }
@@ -82,8 +83,8 @@ func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progr
 	return f, err
 }
 
-// runLocally spreads the queries over the workers.
-func (j job) runLocally(ctx context.Context, pool work.Pool, progress func(float64)) (f fitted, err error) {
+// runSpread is for a fit that is local or on centres, whose work lies in predicting and is spread over the workers.
+func (j job) runSpread(ctx context.Context, pool work.Pool, progress func(float64)) (f fitted, err error) {
 	if f.Model, err = Fit(ctx, pool, j.Sample, j.Settings, solve.AlwaysFactor, nil); err != nil {
 		return f, err
 	}
@@ -96,7 +97,14 @@ func (j job) runLocally(ctx context.Context, pool work.Pool, progress func(float
 }
 
 func (j job) iterates(pool work.Pool) bool {
-	return j.Cost == 0 && j.Neighbours == 0 && j.X.Rows > FactoredRows(pool)
+	return j.isExact() && j.X.Rows > FactoredRows(pool)
+}
+
+func (j job) spreads() bool { return j.Neighbours > 0 || j.Centres > 0 }
+
+// takesAllWorkers reports a job that cannot run beside another.
+func (j job) takesAllWorkers(pool work.Pool) bool {
+	return j.iterates(pool) || j.spreads() || j.Cost > 0 && j.Y.Rows > 1
 }
 
 // runHere factors on the worker that it is called on.
@@ -117,18 +125,13 @@ func (s Split) job(settings Settings) (j job, place []int) {
 	return j, place
 }
 
-// Evaluate fits all rows, and scores the fit to the training rows of the split that HoldOut gave.
+// Evaluate scores the fit to the training rows of the split that HoldOut gave. It also fits all rows, unless they are
+// many and there is nothing to predict or keep.
 func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, settings Settings, progress func(float64)) (Evaluation, error) {
-	whole, err := p.Whole(ctx, pool)
-	if err != nil {
-		return Evaluation{}, err
-	}
-	wholeJob, place := whole.job(settings)
-	wholeJob.LeaveOneOut, wholeJob.IsWanted = true, p.Keep
 	scoredJob, _ := scored.job(settings)
 	variations := p.vary(scored)
-	scoredJob.Variations, scoredJob.LeaveOneOut = variations.queries, wholeJob.X.Rows <= mostWidenedRows
-	jobs := []job{wholeJob, scoredJob}
+	scoredJob.Variations = variations.queries
+	jobs := []job{scoredJob}
 	ahead, err := p.holdOutLast(ctx, pool)
 	if err != nil {
 		return Evaluation{}, err
@@ -137,9 +140,24 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		aheadJob, _ := ahead.job(settings)
 		jobs = append(jobs, aheadJob)
 	}
+	whole, place := scored, []int(nil)
+	isLarge := scoredJob.X.Rows > MostFactoredRows && scoredJob.takesAllWorkers(pool)
+	fitsWhole := !isLarge || p.Keep || p.Query != nil
+	if fitsWhole {
+		if whole, err = p.Whole(ctx, pool); err != nil {
+			return Evaluation{}, err
+		}
+		var wholeJob job
+		wholeJob, place = whole.job(settings)
+		wholeJob.LeaveOneOut, jobs[0].LeaveOneOut = true, wholeJob.X.Rows <= mostWidenedRows
+		jobs = slices.Insert(jobs, 0, wholeJob)
+	}
 	fits, err := runAll(ctx, pool, jobs, progress)
 	if err != nil {
 		return Evaluation{}, err
+	}
+	if !fitsWhole {
+		fits = slices.Insert(fits, 0, fitted{})
 	}
 
 	truth := p.Truth(scored.QueryRows)
@@ -147,7 +165,7 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		Model: fits[0].Model, Queried: fits[0].Prediction, Held: fits[1].Prediction,
 		Test: p.Classes.Score(fits[1].Prediction.Means, truth), Flat: p.Classes.Score(Constant(scored.Y, len(truth)), truth),
 		Linear: math.NaN(), LeftOut: math.NaN(), LeftOutSquares: math.NaN(),
-		Iterated: wholeJob.iterates(pool), Copies: whole.X.Rows - wholeJob.X.Rows, Features: whole.X.Cols, Notes: whole.Transform.Notes,
+		Iterated: jobs[0].iterates(pool), Copies: scored.Copies, Features: whole.X.Cols, Notes: whole.Transform.Notes,
 		Transform: whole.Transform, Effects: variations.effects(fits[1].Varied), Ahead: math.NaN(),
 	}
 	if ahead.QueryRows != nil {
@@ -174,16 +192,16 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 }
 
 // runAll runs the jobs, of which the first is the largest, side by side as far as the budget allows. Those that
-// spread over all the workers take turns, and large ones run only if they have something to predict.
+// spread over all the workers take turns.
 func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float64)) ([]fitted, error) {
 	fits, done := make([]fitted, len(jobs)), 0.0
 	within := func(fraction float64) { progress((done + fraction) / float64(len(jobs))) }
-	if jobs[0].iterates(pool) || jobs[0].Neighbours > 0 || jobs[0].Cost > 0 && jobs[0].Y.Rows > 1 {
+	if jobs[0].takesAllWorkers(pool) {
 		for i, j := range jobs {
 			var err error
-			if j.Neighbours > 0 {
-				fits[i], err = j.runLocally(ctx, pool, within)
-			} else if j.Queries.Rows > 0 || j.IsWanted || j.Cost > 0 && j.X.Rows <= mostFactoredRows {
+			if j.spreads() {
+				fits[i], err = j.runSpread(ctx, pool, within)
+			} else {
 				fits[i], err = j.run(ctx, pool, solve.Fastest, within)
 			}
 			if err != nil {

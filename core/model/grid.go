@@ -103,7 +103,7 @@ func (t tuner) losses(ctx context.Context, candidates []Settings, rows int) ([]f
 	budget := solve.FactorBytes(head.X.Rows)
 	return losses, lossTask.Each(ctx, work.Sharing(t.pool, budget), len(candidates), func(i int) job {
 		settings := candidates[i]
-		settings.Intercept, settings.Cost, settings.Neighbours = true, 0, 0
+		settings.Intercept, settings.Cost, settings.Neighbours, settings.Centres = true, 0, 0, 0
 		return job{Sample: head, Settings: settings, LeaveOneOut: true, Budget: budget}
 	}, func(i int, loss float64) { losses[i] = loss })
 }
@@ -114,13 +114,7 @@ var lossTask = work.Define("loss", func(ctx context.Context, memory *work.Memory
 	if _, refused := errors.AsType[*solve.Refusal](err); refused {
 		return math.Inf(1), nil
 	}
-	sum := 0.0
-	for output := range f.LeftOut.Rows {
-		for i, predicted := range f.LeftOut.Row(output) {
-			miss := predicted - j.Y.At(output, i)
-			sum += j.Counts[i] * miss * miss
-		}
-	}
+	sum := j.loss(f.LeftOut)
 	if math.IsNaN(sum) {
 		return math.Inf(1), err
 	}

@@ -152,7 +152,13 @@ var predictTask = work.Define("predict", func(ctx context.Context, _ *work.Memor
 // PredictOn is Predict on all the workers of a pool, where that pays.
 func (m *Model) PredictOn(ctx context.Context, pool work.Pool, x linalg.Matrix, progress func(float64)) (Prediction, error) {
 	const leastShare, sharesEach = 256, 4 // queries; for each worker
-	if m.Neighbours == 0 {
+	if m.Centres > 0 && x.Rows > 0 {
+		if err := m.fitCentres(ctx, pool, progress); err != nil {
+			return Prediction{}, err
+		}
+		return m.Predict(ctx, x)
+	}
+	if m.isExact() || m.Cost > 0 {
 		return predictTask.On(ctx, pool, 0, predictJob{m, x})
 	}
 	height := max(leastShare, 1+x.Rows/(sharesEach*pool.Workers()))

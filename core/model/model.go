@@ -25,7 +25,11 @@ type Settings struct {
 
 	Stretch    linalg.Vector // a factor for each coordinate, which gives each a length of its own; may be nil
 	Neighbours int           // above 0, regression with a radial kernel on that many nearest rows
+	Centres    int           // above 0, regression on the kernel's values at that many rows
 }
+
+// isExact reports regression with the whole kernel matrix.
+func (s Settings) isExact() bool { return s.Cost == 0 && s.Neighbours == 0 && s.Centres == 0 }
 
 func (s Settings) stretched(x linalg.Matrix) linalg.Matrix {
 	if s.Stretch == nil {
@@ -53,7 +57,9 @@ type Model struct {
 
 	Objective float64 // of a support vector machine
 
-	process *solve.Process // where it was fitted; elsewhere it is made again when needed
+	// These exist where it was fitted. Elsewhere they are made again when needed.
+	process *solve.Process
+	centres *centreFit
 }
 
 // A Prediction is what a model says about some points.
@@ -68,7 +74,7 @@ type Prediction struct {
 func Fit(ctx context.Context, pool work.Pool, sample Sample, settings Settings, method solve.Method, progress func(float64)) (*Model, error) {
 	m := &Model{Settings: settings, Sample: sample}
 	m.X = settings.stretched(sample.X)
-	if settings.Neighbours > 0 {
+	if settings.Neighbours > 0 || settings.Centres > 0 { // the work is done when predicting
 		return m, nil
 	}
 	if settings.Cost > 0 {
@@ -136,6 +142,11 @@ func (m *Model) predict(ctx context.Context, x linalg.Matrix, withVariances bool
 	switch x = m.stretched(x); {
 	case m.Neighbours > 0:
 		return m.predictLocally(ctx, x)
+	case m.Centres > 0:
+		if err := m.fitCentres(ctx, work.NewLocal(1, 0), func(float64) {}); err != nil {
+			return p, err
+		}
+		return m.centres.predict(ctx, x)
 	case m.Cost > 0 && m.Y.Rows > 1:
 		p.Means, err = m.duel(ctx, x)
 		return p, err

@@ -114,6 +114,19 @@ func TestALocalFitOnAllRowsIsTheExactOne(t *testing.T) {
 	ref.Tolerance{Rtol: 1e-8}.CheckAll(t, "variances", local.Variances, exact.Variances)
 }
 
+func TestAFitOnAllRowsAsCentresIsTheExactOne(t *testing.T) {
+	sample, queries := wave(120), linalg.FromRows([]float64{0.3, 0}, []float64{4, 4})
+	sample.Counts[7] = 3
+	for _, intercept := range []bool{true, false} {
+		settings := Settings{Kernel: kernel.Laplace{Length: 2}, Ridge: 0.01, Intercept: intercept, Stretch: []float64{2, 0.5}}
+		exact := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).Predict(t.Context(), queries))
+		settings.Centres = 200
+		got := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).PredictOn(t.Context(), wire, queries, func(float64) {}))
+		ref.Tolerance{Rtol: 1e-8}.CheckAll(t, "means", got.Means.Data, exact.Means.Data)
+		ref.Tolerance{Rtol: 1e-7}.CheckAll(t, "variances", got.Variances, exact.Variances)
+	}
+}
+
 func TestOneAgainstOneAgreesWithItsPairs(t *testing.T) {
 	x, classes := wave(90).X, Classes{0, 1, 2}
 	labels := list.Map(x.Column(0), func(value float64) float64 { return math.Round(min(max(value+1, 0), 2)) })

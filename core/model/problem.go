@@ -85,6 +85,7 @@ type Split struct {
 	X, Y            linalg.Matrix
 	Queries         linalg.Matrix
 	Rows, QueryRows []int // of their tables
+	Copies          int   // after HoldOut, the rows on either side that equal an earlier one
 }
 
 // ErrTooLarge reports data whose squares would overflow.
@@ -95,11 +96,11 @@ const heldOutShare, mostHeldOut = 5, 5000
 
 // HoldOut sets some rows aside as the queries, with every copy of each, and prepares all by the rest alone.
 func (p Problem) HoldOut(ctx context.Context, pool work.Pool) (Split, error) {
-	block, err := p.Selection.Block(p.Rows)
+	first, err := p.Selection.Groups(p.Rows)
 	if err != nil {
 		return Split{}, err
 	}
-	first, sizes := block.Groups(), make([]int, len(p.Rows))
+	sizes := make([]int, len(p.Rows))
 	for _, group := range first {
 		sizes[group]++
 	}
@@ -120,7 +121,9 @@ func (p Problem) HoldOut(ctx context.Context, pool work.Pool) (Split, error) {
 		}
 	}
 	slices.Sort(held)
-	return p.prepare(ctx, pool, train, p.Selection, held)
+	s, err := p.prepare(ctx, pool, train, p.Selection, held)
+	s.Copies = len(p.Rows) - len(list.Filter(sizes, func(size int) bool { return size > 0 }))
+	return s, err
 }
 
 // Whole prepares all rows, with the further ones as the queries.

@@ -16,7 +16,7 @@ type Sample struct {
 
 // Merge returns the distinct points in the order in which they first appear, and each row's place among them.
 func Merge(x, y linalg.Matrix) (s Sample, place []int) {
-	first := firstCopies(x)
+	first := dataset.Groups(x)
 	var kept []int
 	place = make([]int, len(first))
 	for row, original := range first {
@@ -43,13 +43,21 @@ func Merge(x, y linalg.Matrix) (s Sample, place []int) {
 	return s, place
 }
 
-// Head returns the first n points.
-func (s Sample) Head(n int) Sample {
-	n = min(n, s.X.Rows)
-	return Sample{s.X.RowRange(0, n), s.Y.ColRange(0, n).Clone(), s.Counts[:n], make([]float64, s.Y.Rows)}
+// Slice returns the points from one index up to another.
+func (s Sample) Slice(from, to int) Sample {
+	return Sample{s.X.RowRange(from, to), s.Y.ColRange(from, to).Clone(), s.Counts[from:to], make([]float64, s.Y.Rows)}
 }
 
-// firstCopies gives, for each row, the first row that is equal to it.
-func firstCopies(x linalg.Matrix) []int {
-	return dataset.Block{Rows: x.Rows, Cols: x.Cols, Floats: x.Data}.Groups()
+// Head returns the first n points.
+func (s Sample) Head(n int) Sample { return s.Slice(0, min(n, s.X.Rows)) }
+
+// loss sums the squared errors of predictions for the points, counting each as often as it occurs.
+func (s Sample) loss(predictions linalg.Matrix) (sum float64) {
+	for output := range predictions.Rows {
+		for i, predicted := range predictions.Row(output) {
+			miss := predicted - s.Y.At(output, i)
+			sum += s.Counts[i] * miss * miss
+		}
+	}
+	return sum
 }

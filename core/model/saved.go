@@ -126,9 +126,9 @@ func (s Saved) Settle(settings Settings) error {
 	}
 	fits := points > 0 && s.X.Cols == coordinates && s.Y.Rows == outputs && s.Y.Cols == points && len(s.Classes) != 1 && list.All(s.Classes, isClass) &&
 		noneOr(len(s.Transform.Centre), features) && noneOr(len(s.Transform.Scale), features) && (s.Transform.Directions.Rows == 0 || s.Transform.Directions.Cols == features) &&
-		(s.Cost > 0 && !s.IsProcess || len(s.Counts) == points && slices.Min(s.Counts) >= 1) && (!s.IsProcess || points <= mostFactoredRows)
+		(s.Cost > 0 && !s.IsProcess || len(s.Counts) == points && slices.Min(s.Counts) >= 1) && (!s.IsProcess || points <= MostFactoredRows)
 	hasWeights := s.Weights.Rows == outputs && s.Weights.Cols == points && len(s.Intercepts) == intercepts
-	if !fits || s.Neighbours > 0 && !isRadial || s.Neighbours == 0 && !hasWeights {
+	if !fits || s.Neighbours > 0 && !isRadial || s.Neighbours == 0 && s.Centres == 0 && !hasWeights {
 		return errDamaged
 	}
 	return nil

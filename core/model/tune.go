@@ -16,13 +16,14 @@ import (
 
 // A Search says what to tune. What it does not tune stays as the settings have it.
 type Search struct {
-	Families   []kernel.Radial // to choose from, at the length of the settings' own kernel
-	Length     bool            // of a radial kernel, starting from its own
-	Lengths    bool            // one for each feature, where that helps
-	Ridge      bool
-	Cost       bool
-	Neighbours bool // the fit is local
-	Progress   func(fraction float64)
+	Families []kernel.Radial // to choose from, at the length of the settings' own kernel
+	Length   bool            // of a radial kernel, starting from its own
+	Lengths  bool            // one for each feature, where that helps
+	Ridge    bool
+	Cost     bool
+	ManyRows bool // the fit is to be local, or else
+	Centres  bool // on centres, if those do better
+	Progress func(fraction float64)
 }
 
 // ErrOverflow reports a kernel that is not finite on the data.
@@ -53,15 +54,15 @@ func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Set
 	if search.Ridge {
 		settings.Ridge = size
 	}
-	if len(p.Rows) > FactoredRows(pool) && !search.Neighbours && settings.Neighbours == 0 && settings.Cost == 0 {
+	if len(p.Rows) > MostFactoredRows && !search.ManyRows && settings.isExact() {
 		t.leastRidge = leastIteratedRidge * size * float64(len(p.Rows))
 	}
 	var err error
 	if t.sample.X.Rows >= leastTunedRows && (t.Length || t.Ridge) {
 		settings, err = t.choose(ctx, settings)
 	}
-	if err == nil && search.Neighbours {
-		settings, err = t.retuneLocally(ctx, settings)
+	if err == nil && search.ManyRows {
+		settings, err = t.tuneForManyRows(ctx, settings)
 	}
 	if err != nil {
 		return settings, err
@@ -125,7 +126,7 @@ func (t tuner) choose(ctx context.Context, start Settings) (Settings, error) {
 		}
 	}
 	winner := best(trials)
-	if t.sample.X.Rows > choiceRows && !t.Neighbours {
+	if t.sample.X.Rows > choiceRows && !t.ManyRows {
 		t.Progress(0.75)
 		winner, err = t.descend(ctx, winner.Settings, finalRows)
 	}

@@ -17,11 +17,11 @@ import (
 var scouted = []int{32}
 
 // retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
-func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, error) {
+func (t tuner) retuneLocally(ctx context.Context, settings Settings) (trial, error) {
 	const rounds = 2
 	if t.sample.X.Rows < leastTunedRows {
 		settings.Neighbours = neighbourCounts[0]
-		return settings, nil
+		return trial{Settings: settings}, nil
 	}
 	for round := 0; round < rounds && (t.Length || t.Ridge); round++ {
 		t.Progress(0.75 + 0.08*float64(round))
@@ -36,12 +36,12 @@ func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, 
 		}
 		losses, err := probe(ctx, t.pool, t.sample, candidates, neighbourCounts[:1])
 		if err != nil {
-			return settings, err
+			return trial{}, err
 		}
 		settings = bestOf(candidates, losses.Data).Settings
 		if round == 0 && t.Lengths && settings.Stretch != nil {
 			if settings, err = t.restretchLocally(ctx, settings); err != nil {
-				return settings, err
+				return trial{}, err
 			}
 		}
 	}
@@ -49,22 +49,19 @@ func (t tuner) retuneLocally(ctx context.Context, settings Settings) (Settings, 
 }
 
 // countNeighbours tries larger neighbourhoods only while they pay.
-func (t tuner) countNeighbours(ctx context.Context, settings Settings) (Settings, error) {
+func (t tuner) countNeighbours(ctx context.Context, settings Settings) (trial, error) {
 	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
-	const steepGain = 0.5
-	for count := 2; count <= len(neighbourCounts); count++ {
-		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[count-2:count])
-		if settings.Neighbours = neighbourCounts[count-2]; err != nil || !(losses.Data[1] < worthMore*losses.Data[0]) {
-			return settings, err
+	winner := trial{Settings: settings}
+	for at := range len(neighbourCounts) - 1 {
+		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[at:at+2])
+		fewer, more := losses.Data[0], losses.Data[1]
+		if err != nil || !(more < worthMore*fewer) {
+			winner.Neighbours, winner.loss = neighbourCounts[at], fewer
+			return winner, err
 		}
-		// So steep a gain means a smooth target with little noise. Its error then lies in the few rows at the edge,
-		// which the probes may miss, and which need the most neighbours.
-		if losses.Data[1] < steepGain*losses.Data[0] {
-			break
-		}
+		winner.Neighbours, winner.loss = neighbourCounts[at+1], more
 	}
-	settings.Neighbours = list.Last(neighbourCounts)
-	return settings, nil
+	return winner, nil
 }
 
 // restretchLocally doubles or halves each of the shortest lengths for as long as that helps. Among many rows a
@@ -120,9 +117,12 @@ var probeTask = work.Define("probe", func(ctx context.Context, memory *work.Memo
 	})
 })
 
+// probes is the number of rows that judge a fit of many.
+const probes = 1000
+
 // probe is probeTask on the first rows of a sample, which is in random order, spread over the workers.
 func probe(ctx context.Context, pool work.Pool, sample Sample, candidates []Settings, sizes []int) (linalg.Matrix, error) {
-	const probes, shares = 1000, 2
+	const shares = 2
 	sample.X = candidates[0].stretched(sample.X)
 	rows, parts := min(probes, sample.X.Rows), make([]linalg.Matrix, shares)
 	err := probeTask.Each(ctx, pool, shares, func(i int) probeJob {

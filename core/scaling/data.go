@@ -26,12 +26,12 @@ type Data struct {
 
 // Prepare makes the data from some rows of a selection. A classifier also takes a number with two values as classes.
 func Prepare(ctx context.Context, pool work.Pool, s *dataset.Selection, rows []int, preparation dataset.Preparation, classifier bool) (d Data, err error) {
-	block, err := s.Block(rows)
+	firsts, err := s.Groups(rows)
 	if err != nil {
 		return d, err
 	}
 	var distinct []int
-	for i, first := range block.Groups() {
+	for i, first := range firsts {
 		if first == i {
 			distinct = append(distinct, rows[i])
 		}

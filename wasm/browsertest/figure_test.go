@@ -83,6 +83,18 @@ func TestDragCaretAndFocusSurviveStreaming(t *testing.T) {
 	b.clean()
 }
 
+func TestALargeFitShowsProgressAndStops(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/fit?samples=60000&dim=8"))
+	b.wait(`document.querySelector("progress")?.value > 0`)
+	b.text("globalThis.hired = [...workers]")
+	b.click("Stop")
+	b.waitText("Stopped")
+	b.fill("#text-0-samples", "100")
+	b.waitText("100 rows used")
+	b.expect("hired.every((worker) => workers.has(worker))", "true") // they heard the stop, and were not replaced
+	b.clean()
+}
+
 func TestTwoHundredRapidChanges(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/learnability?samples=5000"))
 	burst := func() {

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"kernelscope/core/disk"
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/model"
 	"kernelscope/core/table"
@@ -27,7 +29,7 @@ func TestASavedModelPredictsAsItsFitDid(t *testing.T) {
 	s, library := newSession(2), besideSite{"a.csv": shop(150, 1), "b.csv": shop(2, 2)}
 	s.Library = library
 	for _, settings := range []string{
-		"target=price", "target=price&neighbours=40", "target=price&pca=3&kernel=ntk", "target=price&kernel=linear", "target=price&raw=true&ignore=id", "target=grade", "target=grade&learner=svm",
+		"target=price", "target=price&neighbours=40", "target=price&centres=30", "target=price&pca=3&kernel=ntk", "target=price&kernel=linear", "target=price&raw=true&ignore=id", "target=grade", "target=grade&learner=svm",
 	} {
 		fitted := ref.Must(attempt(s, "fit?data=a.csv&predict=b.csv&keep-model=yes&"+settings))
 		library["m.npz"] = string(fitted.Model)
@@ -41,6 +43,29 @@ func TestASavedModelPredictsAsItsFitDid(t *testing.T) {
 			t.Errorf("%s: the model holds a column that it does not use", settings)
 		}
 	}
+}
+
+// The file was saved by the release that brought in version 1, and must never be made again. The means are NumPy's,
+// for its eight rows at length 2 and ridge 0.1.
+func TestAModelOfVersion1StillPredicts(t *testing.T) {
+	r := run(t, "predict?model=testdata/model-1.npz&data="+file(t, "new.csv", "size,kind\n3.5,elm\n1.5,oak\n"))
+	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "means", column(r, "predictions", "mean"), []float64{5.048625412056148, 3.672127576566676})
+}
+
+func TestManyRowsOfASmoothTargetReachTheNoise(t *testing.T) {
+	r := run(t, "fit?samples=8100&dim=8&target=x1%2Bx2*x3%2Bx4%2Bx5%2Bx6%2Bx7%2Bx8&noise=0.5")
+	if r.Param("centres") == "" || r.Value("test_mse") > 1.05*0.25 || math.Abs(r.Value("interval_coverage")-0.95) > 0.02 {
+		t.Errorf("the noise alone is 0.25: %s", r.Text())
+	}
+}
+
+func TestMemoryChangesNoFit(t *testing.T) {
+	const link = "fit?samples=1500&dim=3&noise=0.3&kernel=laplace&length=2"
+	cramped := ref.Must(attempt(disk.NewSession(disk.Library{}, 2, 6<<20), link))
+	if !slices.ContainsFunc(cramped.Notes, func(note string) bool { return strings.Contains(note, "iterative") }) {
+		t.Fatalf("the factor was to be too large: %s", cramped.Text())
+	}
+	ref.Tolerance{Atol: 2e-6}.CheckAll(t, "means", column(cramped, "held_out", "mean"), column(run(t, link), "held_out", "mean"))
 }
 
 func TestADamagedOrNewerModelIsNamed(t *testing.T) {

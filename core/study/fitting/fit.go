@@ -47,7 +47,7 @@ var Fit = &study.Study{
 	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
 	Params: param.Join(
 		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, second.Params(),
-		input.Learner, kernelParams, neighbours,
+		input.Learner, kernelParams, neighbours, centres,
 		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
 		input.Target, input.Noise, task, KeepModel),
 	Presets: []study.Preset{
@@ -68,12 +68,7 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if err != nil {
 		return nil, blameSetting(err)
 	}
-	n := float64(len(problem.Rows))
-	flops := min(2*n*n*n, 4000*n*n) + 2*n*n*float64(scored.X.Cols)
-	if isLocal(r, problem) {
-		flops = n * float64(scored.Queries.Rows) * float64(50+4*scored.X.Cols)
-	}
-	if err := r.Expect(flops); err != nil {
+	if err := r.Expect(expectedFlops(r, problem, scored)); err != nil {
 		return nil, err
 	}
 	settings, err := tune(ctx, r, problem, scored)
@@ -88,6 +83,9 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	r.Caveats(evaluation.Notes...)
 	if settings.Neighbours > 0 {
 		r.Caveat("With this many rows the fit is local: each prediction is an exact regression on the %d nearest rows. It has no leave-one-out error or marginal likelihood.", settings.Neighbours)
+	}
+	if settings.Centres > 0 {
+		r.Caveat("All rows are regressed on the kernel’s values at no more than %d of them, the centres. This fit has no leave-one-out error or marginal likelihood.", settings.Centres)
 	}
 	if evaluation.Iterated {
 		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Session.Pool)))

@@ -45,19 +45,34 @@ var (
 	familyParams = kernels.SuitedParams(tunedFrom).Replace(length, nu)
 	kernelParams = param.Join(familyParams[0], lengths, familyParams[1:]) // the choice first, and then what overrides length
 
-	neighbours = param.NewInteger(param.Spec{
+	centres = param.NewInteger(param.Spec{
+		Name: "centres", Label: "Centres", Group: input.KernelGroup, Min: 0, Max: model.MostCentres, More: true,
+		Help: "Regress all rows on the kernel’s values at this many of them. It suits many rows of a smooth target.",
+	}).Automatic("600 past 8,000 rows, if that beats the nearest rows", tunedFrom, input.Samples).When(input.UsesRidge)
+	hasNoCentres = param.Condition{Test: func(v param.Values) bool { return !centres.HasValue(v) || centres.Of(v) == 0 }, Text: "there are no centres"}
+	neighbours   = param.NewInteger(param.Spec{
 		Name: "neighbours", Label: "Nearest rows", Group: input.KernelGroup, Min: 0, Max: 2000, More: true,
 		Help: "Predict by exact regression on this many nearest rows. 0 uses all rows, which past 8,000 takes iterations and gives no intervals.",
-	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.UsesRidge)
+	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.UsesRidge).When(hasNoCentres)
 )
 
-// isLocal reports whether each prediction is to use only the nearest rows.
-func isLocal(r *study.Run, problem model.Problem) bool {
-	if neighbours.HasValue(r) {
-		return neighbours.Of(r) > 0
-	}
+// tunesForManyRows reports whether tuning is to choose between the nearest rows and centres.
+func tunesForManyRows(r *study.Run, problem model.Problem) bool {
 	isSettled := input.Raw.Of(r) || input.Ridge.Given(r) && (length.Given(r) || lengths.Given(r))
-	return len(problem.Rows) > model.FactoredRows(r.Session.Pool) && mayBeRadial.Holds(r) && input.UsesRidge.Holds(r) && !isSettled
+	isOpen := mayBeRadial.Holds(r) && input.UsesRidge.Holds(r) && hasNoCentres.Holds(r) && !neighbours.HasValue(r)
+	return len(problem.Rows) > model.MostFactoredRows && isOpen && !isSettled
+}
+
+// expectedFlops estimates the work of a fit that is not yet tuned.
+func expectedFlops(r *study.Run, problem model.Problem, scored model.Split) float64 {
+	n, features := float64(len(problem.Rows)), float64(scored.X.Cols)
+	switch m := float64(centres.Of(r)); {
+	case m > 0:
+		return 2 * n * m * (m + features)
+	case neighbours.Of(r) > 0 || tunesForManyRows(r, problem):
+		return n * float64(scored.Queries.Rows) * (50 + 4*features)
+	}
+	return min(2*n*n*n, 4000*n*n) + 2*n*n*features
 }
 
 // tune settles what was not given, from the training rows alone. With raw nothing is tuned, and all that is 1.
@@ -65,7 +80,7 @@ func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model
 	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
 	search := model.Search{
 		Length: !raw && !length.HasValue(r) && !lengths.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
-		Neighbours: isLocal(r, problem) && !neighbours.HasValue(r), Progress: r.Stage("Tuning"),
+		ManyRows: tunesForManyRows(r, problem), Centres: !centres.HasValue(r), Progress: r.Stage("Tuning"),
 	}
 	search.Lengths = search.Length && problem.Selection.Table.Image.Pixels() == 0
 	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
@@ -93,7 +108,7 @@ func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model
 
 // settingsOf reads settings whose parameters all have values.
 func settingsOf(v param.Reader, features int) (s model.Settings, err error) {
-	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Neighbours: neighbours.Of(v)}
+	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Neighbours: neighbours.Of(v), Centres: centres.Of(v)}
 	if input.UsesSVM.Holds(v) {
 		s.Cost = input.Cost.Of(v)
 	}
@@ -123,5 +138,8 @@ func resolve(v param.Reader, s model.Settings) {
 	input.Cost.Resolve(v, s.Cost)
 	if s.Neighbours > 0 {
 		neighbours.Resolve(v, s.Neighbours)
+	}
+	if s.Centres > 0 {
+		centres.Resolve(v, s.Centres)
 	}
 }

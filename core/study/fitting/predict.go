@@ -40,7 +40,7 @@ var Predict = &study.Study{
 
 // save returns the file of a fit. It names none of the user's files.
 func save(r *study.Run, problem model.Problem, e model.Evaluation) ([]byte, error) {
-	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, input.Ridge, input.Cost, input.MainFile.Reading.Missing, input.MainFile.Reading.Categories)
+	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Missing, input.MainFile.Reading.Categories)
 	settings := list.Filter(r.SpelledOut(), func(s param.Setting) bool { return slices.Contains(kept, s.Name) })
 	return model.Saved{
 		Model: e.Model, Selection: problem.Selection, Transform: e.Transform, Classes: problem.Classes, Sharpness: e.Sharpness,
