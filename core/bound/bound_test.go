@@ -231,7 +231,7 @@ func TestBoundsAreOrdered(t *testing.T) {
 		sphere, n := symmetry.Sphere{Dim: rapid.IntRange(2, 9).Draw(t, "dim")}, rapid.IntRange(1, 80).Draw(t, "samples")
 		k, ridge, degree := ref.AnyKernel(sphere.Dim).Draw(t, "kernel"), math.Pow(10, rapid.Float64Range(-3, 2).Draw(t, "log ridge")), rapid.IntRange(1, 4).Draw(t, "degree")
 		x := ref.SkewedPoints(rng, n, sphere.Dim)
-		phi, y := sphere.Random(rng, degree)(x), sphere.Random(rng, degree+1)(x)
+		phi, y := sphere.Random(rng, degree).At(x), sphere.Random(rng, degree+1).At(x)
 		overlap := rapid.SampledFrom([]float64{1, -0.3}).Draw(t, "overlap")
 		linalg.Combine(overlap, phi, rapid.SampledFrom([]float64{0, 2}).Draw(t, "other part"), y)
 

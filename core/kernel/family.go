@@ -18,6 +18,7 @@ var Families = []*Family{
 	surrogateFamily,
 	linearFamily,
 	seriesFamily,
+	formulaFamily,
 }
 
 // TokenFamilies lists the further kernels for sequences of tokens.
@@ -49,9 +50,10 @@ func (f *Family) Default(shape Shape) Kernel {
 type Shape struct {
 	Dim        int // of a point with coordinates; 1 for sequences, whose t is the share of positions that agree
 	Vocabulary int // of a sequence
+	Picture    Picture
 }
 
-// A Setting is a number, a list of numbers or a choice, which several families may share.
+// A Setting is a number, a list of numbers, a choice or a text, which several families may share.
 type Setting struct {
 	Name, Label, Help string
 	Default           string
@@ -60,7 +62,8 @@ type Setting struct {
 	Log               bool       // the slider is logarithmic
 	Whole, List       bool
 	Choices           []Choice
-	Rare              bool // folded away in the page
+	Rare              bool                    // folded away in the page
+	Check             func(text string) error // of a setting that is text
 
 	// Suited, if set, gives the value that suits points of some spread, and Rule says that in words.
 	Suited func(Spread) float64

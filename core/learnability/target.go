@@ -30,9 +30,9 @@ type Part struct {
 	OverlapError float64 // the standard error of that estimate; 0 if the overlap is exact
 }
 
-// exactly is a part with a known overlap. Its function is nil if there is no such part.
-func exactly(phi symmetry.Function, overlap float64) (Part, error) {
-	return Part{Feature: symmetry.Feature{At: phi}, Overlap: overlap}, nil
+// exactly is a part with a known overlap. Its feature is zero if there is no such part.
+func exactly(phi symmetry.Feature, overlap float64) (Part, error) {
+	return Part{Feature: phi, Overlap: overlap}, nil
 }
 
 func project(values func(Draw) []float64, degrees []int, find func(degree int) (Part, error)) (Target, error) {
@@ -42,7 +42,6 @@ func project(values func(Draw) []float64, degrees []int, find func(degree int) (
 		if err != nil {
 			return t, err
 		}
-		part.Degree = degree
 		if part.At == nil {
 			t.Absent = append(t.Absent, degree)
 		} else {
@@ -101,7 +100,7 @@ func FromFormula(ctx context.Context, space symmetry.Space, f *formula.Formula, 
 			return exactly(space.Project(f.Polynomial, degree))
 		}
 		e, err := symmetry.EstimatePart(ctx, space, f, degree, seed.Stream("overlap", degree))
-		part := Part{Feature: symmetry.Feature{At: e.Feature}, Overlap: e.Overlap, Estimate: e.Overlap, OverlapError: e.Error}
+		part := Part{Feature: e.Feature, Overlap: e.Overlap, Estimate: e.Overlap, OverlapError: e.Error}
 		if math.Abs(e.Overlap) < significant*e.Error {
 			part.Overlap = math.NaN()
 		}
@@ -119,7 +118,7 @@ func FromValues(ctx context.Context, pool work.Pool, space symmetry.Space, first
 	q := symmetry.SurrogateQuadratic(first.X, weights)
 	return project(values, degrees, func(degree int) (Part, error) {
 		phi, _ := q.Project(space, degree)
-		return Part{Feature: symmetry.Feature{At: phi}, Overlap: math.NaN(), Estimate: math.NaN(), OverlapError: math.NaN()}, nil
+		return Part{Feature: phi, Overlap: math.NaN(), Estimate: math.NaN(), OverlapError: math.NaN()}, nil
 	})
 }
 

@@ -42,15 +42,26 @@ func (Cube) Place(x linalg.Matrix, floor float64) error {
 	if err := toUnitLength(x, floor); err != nil || AreCorners(x) {
 		return err
 	}
-	return UnknownError("The theorem needs the data to lie on the measure, and these rows are not corners of the hypercube. " +
-		"Judge on the sphere, or give rows whose coordinates are all ±1 and set raw.")
+	return ErrOffCube
+}
+
+// ErrOffCube reports data that the cube does not hold.
+const ErrOffCube = UnknownError("The theorem needs the data to lie on the measure, and these rows are not corners of the hypercube. " +
+	"Set signs to put a dataset there, or give rows whose coordinates are all ±1 and set raw. A dense kernel can also be judged on the sphere.")
+
+// For returns the cube with the eigenfunctions of a kernel.
+func (c Cube) For(k kernel.Kernel) Space {
+	if convolution, is := k.(kernel.Convolution); is {
+		return PatchedCube{c, convolution.Patches}
+	}
+	return c
 }
 
 // Random implements Space.
-func (c Cube) Random(rng *rand.Rand, degree int) Function { return c.product().random(rng, degree) }
+func (c Cube) Random(rng *rand.Rand, degree int) Feature { return c.product().random(rng, degree) }
 
 // Project implements Space.
-func (c Cube) Project(p formula.Polynomial, degree int) (Function, float64) {
+func (c Cube) Project(p formula.Polynomial, degree int) (Feature, float64) {
 	return c.product().project(p, degree)
 }
 
@@ -66,8 +77,8 @@ func (c Cube) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	var logs []float64
 	if bell, isGaussian := k.(kernel.Gaussian); isGaussian {
 		logs = c.ofGaussian(bell, maxDegree)
-	} else {
-		logs = walk{Measure: c, positions: c.Dim, symbols: 2, signed: true}.logEigenvalues(zonal, maxDegree)
+	} else if logs, err = (walk{Measure: c, positions: c.Dim, symbols: 2, signed: true}).logEigenvalues(zonal, maxDegree); err != nil {
+		return Spectrum{}, err
 	}
 	return byDegree(c, logs, kernel.OfCosine(zonal, 1), zonal.Powers().Reaches), nil
 }

@@ -26,8 +26,8 @@ var ErrNotFinite = errors.New("the formula is not a finite number everywhere on 
 
 // An Estimate is a target's part of one degree, found by sampling.
 type Estimate struct {
-	Feature        Function // exactly an eigenfunction of unit norm; nil if the target has no such part
-	Overlap, Error float64  // the mean of feature times target, and its standard error
+	Feature        Feature // exactly of that degree and of unit norm; zero if the target has no such part
+	Overlap, Error float64 // the mean of feature times target, and its standard error
 }
 
 // EstimatePart projects a target that is no polynomial. It fits a polynomial by least squares and projects that
@@ -80,7 +80,7 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 	}
 	feature, norm := space.Project(fitted, degree)
 	rounding := 1e-8 * math.Sqrt(normal.At(n, n)/fitPoints)
-	if feature == nil || norm < rounding {
+	if feature.At == nil || norm < rounding {
 		return Estimate{}, nil
 	}
 
@@ -88,7 +88,7 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 	approximation := Pointwise(fitted.Function())
 	err = sample(overlapPoints, func(x linalg.Matrix, y []float64) {
 		linalg.AddScaled(-1, approximation(x), y)
-		for i, value := range feature(x) {
+		for i, value := range feature.At(x) {
 			missed = append(missed, value*y[i])
 		}
 	})

@@ -75,10 +75,10 @@ func (g Gaussian) Sample(rng *rand.Rand, n int) linalg.Matrix {
 func (Gaussian) Place(linalg.Matrix, float64) error { return nil }
 
 // Random implements Space.
-func (g Gaussian) Random(rng *rand.Rand, degree int) Function { return g.product().random(rng, degree) }
+func (g Gaussian) Random(rng *rand.Rand, degree int) Feature { return g.product().random(rng, degree) }
 
 // Project implements Space.
-func (g Gaussian) Project(p formula.Polynomial, degree int) (Function, float64) {
+func (g Gaussian) Project(p formula.Polynomial, degree int) (Feature, float64) {
 	return g.product().project(p, degree)
 }
 
@@ -87,6 +87,9 @@ func (g Gaussian) Basis(dst, x linalg.Matrix, e Eigenspace) { g.product().basis(
 
 // Spectrum implements Measure.
 func (g Gaussian) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
+	if _, isConvolution := k.(kernel.Convolution); isConvolution {
+		return Spectrum{}, ErrNeedsCube
+	}
 	logs := make([]float64, maxDegree+1)
 	switch k := k.(type) {
 	case kernel.Gaussian:
@@ -94,13 +97,14 @@ func (g Gaussian) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 		for n := range logs {
 			logs[n] = float64(g.Dim)/2*math.Log(2*a/(a+b+c)) + float64(n)*math.Log(b/(a+b+c))
 		}
-		return byDegree(g, logs, 1, k.Powers().Reaches), nil
+		return byDegree(g, logs, 1, k.Powers().Reaches).uneven(), nil
+	case kernel.Formula: // its powers are those on unit vectors
 	case kernel.Zonal:
 		if k.Powers().Degree() <= 1 {
 			for n, coefficient := range k.Taylor(0, g.Variance, maxDegree) {
 				logs[n] = math.Log(coefficient)
 			}
-			return byDegree(g, logs, kernel.OfCosine(k, float64(g.Dim)*g.Variance), k.Powers().Reaches), nil
+			return byDegree(g, logs, kernel.OfCosine(k, float64(g.Dim)*g.Variance), k.Powers().Reaches).uneven(), nil
 		}
 	}
 	return Spectrum{}, UnknownError("Under the Gaussian measure the eigenfunctions are known only for the linear and the Gaussian kernel: " +

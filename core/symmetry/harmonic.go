@@ -70,16 +70,16 @@ func scaled(f Function, scale float64) Function {
 }
 
 // Random implements Space.
-func (s Sphere) Random(rng *rand.Rand, degree int) Function {
+func (s Sphere) Random(rng *rand.Rand, degree int) Feature {
 	for {
 		if f := s.Harmonic(degree, s.Sample(rng, randomTerms), random.Normals(rng, 1, randomTerms).Data); f != nil {
-			return f
+			return Feature{Degree: degree, At: f}
 		}
 	}
 }
 
 // Project implements Space. It never expands |x|^2, so its cost does not depend on the dimension.
-func (s Sphere) Project(p formula.Polynomial, degree int) (Function, float64) {
+func (s Sphere) Project(p formula.Polynomial, degree int) (Feature, float64) {
 	d, l := float64(s.Dim), float64(degree)
 	// The k-th Laplacian of |x|^2k H is a multiple of the harmonic H. So q, homogeneous, has p's part of this degree.
 	q, scale := formula.Polynomial{}, 1.0
@@ -105,12 +105,12 @@ func (s Sphere) Project(p formula.Polynomial, degree int) (Function, float64) {
 		weight /= -2 * j * (d + 2*l - 2 - 2*j)
 	}
 	if !(square > 1e-12*magnitude) {
-		return nil, 0
+		return Feature{}, 0
 	}
 	for j := range degree {
 		square /= d + 2*float64(j)
 	}
-	return scaled(Pointwise(harmonic.Function()), 1/math.Sqrt(square)), math.Sqrt(square)
+	return Feature{Degree: degree, At: scaled(Pointwise(harmonic.Function()), 1/math.Sqrt(square))}, math.Sqrt(square)
 }
 
 // Basis implements Space.

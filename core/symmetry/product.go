@@ -75,7 +75,7 @@ func monomials(variables []int, degree, maxExponent int) (all []formula.Monomial
 	return all
 }
 
-func (p product) random(rng *rand.Rand, degree int) Function {
+func (p product) random(rng *rand.Rand, degree int) Feature {
 	terms := formula.Polynomial{}
 	for range randomTerms {
 		var variables []int
@@ -86,17 +86,35 @@ func (p product) random(rng *rand.Rand, degree int) Function {
 		}
 		terms.Add(formula.Of(variables...), rng.NormFloat64())
 	}
-	var indices []formula.Monomial
+	feature, _ := p.feature(terms, degree)
+	return feature
+}
+
+// feature returns a sum of eigenfunctions of one degree, scaled to unit norm, and the norm it had.
+func (p product) feature(terms formula.Polynomial, degree int) (Feature, float64) {
+	var powers [][]formula.Power
 	var weights []float64
 	for index, weight := range terms.Terms() {
-		indices, weights = append(indices, index), append(weights, weight)
+		powers, weights = append(powers, index.Powers()), append(weights, weight)
 	}
-	linalg.Scale(1/linalg.Norm(weights), weights)
-	return func(x linalg.Matrix) []float64 {
-		values := linalg.New(x.Rows, len(indices))
-		p.products(values, x, indices, degree)
-		return Pointwise(func(row []float64) float64 { return linalg.Dot(row, weights) })(values)
+	norm := linalg.Norm(weights)
+	if norm == 0 {
+		return Feature{}, 0
 	}
+	at := func(x linalg.Matrix) []float64 {
+		table := linalg.New(p.dim, degree+1)
+		return Pointwise(func(point []float64) (sum float64) {
+			ground := p.table(point, table)
+			for j, term := range weights {
+				for _, power := range powers[j] {
+					term *= table.At(power.Variable, power.Exponent)
+				}
+				sum += term
+			}
+			return ground * sum / norm
+		})(x)
+	}
+	return Feature{degree, at, formula.Polynomial{}.AddScaled(1/norm, terms)}, norm
 }
 
 // A graded holds the coefficients of s^0, s^1, ... in a generating function whose s counts levels.
@@ -135,7 +153,7 @@ func (p product) moments(top, degree int) linalg.Matrix {
 }
 
 // project is Space.Project. A monomial's part of one degree is one coefficient of a product over coordinates.
-func (p product) project(poly formula.Polynomial, degree int) (Function, float64) {
+func (p product) project(poly formula.Polynomial, degree int) (Feature, float64) {
 	moments := p.moments(poly.Degree(), degree)
 	if moments.Cols > 2 && moments.At(0, 2) != 0 || moments.At(0, 0) < 1-1e-13 {
 		return p.projectOnBells(poly, moments, degree)
@@ -145,26 +163,7 @@ func (p product) project(poly formula.Polynomial, degree int) (Function, float64
 	for m, c := range poly.Terms() {
 		expandLevels(terms, moments, m.Powers(), "", c, degree)
 	}
-	var powers [][]formula.Power
-	var weights []float64
-	for index, weight := range terms.Terms() {
-		powers, weights = append(powers, index.Powers()), append(weights, weight)
-	}
-	norm := linalg.Norm(weights)
-	if norm == 0 {
-		return nil, 0
-	}
-	table := linalg.New(p.dim, degree+1)
-	return Pointwise(func(point []float64) (sum float64) {
-		p.table(point, table)
-		for j, term := range weights {
-			for _, power := range powers[j] {
-				term *= table.At(power.Variable, power.Exponent)
-			}
-			sum += term
-		}
-		return sum / norm
-	}), norm
+	return p.feature(terms, degree)
 }
 
 // expandLevels adds every way to share the remaining degree among the monomial's remaining coordinates.
@@ -184,7 +183,7 @@ func expandLevels(terms formula.Polynomial, moments linalg.Matrix, powers []form
 }
 
 // projectOnBells is project where the constant is no eigenfunction, so that every coordinate takes part in every term.
-func (p product) projectOnBells(poly formula.Polynomial, moments linalg.Matrix, degree int) (Function, float64) {
+func (p product) projectOnBells(poly formula.Polynomial, moments linalg.Matrix, degree int) (Feature, float64) {
 	place := map[int]int{} // of each variable that the polynomial mentions
 	for m := range poly.Terms() {
 		for _, v := range m {
@@ -219,10 +218,10 @@ func (p product) projectOnBells(poly formula.Polynomial, moments linalg.Matrix, 
 		}
 	}
 	if !(square > 1e-12*magnitude) {
-		return nil, 0
+		return Feature{}, 0
 	}
 	mentioned, values := linalg.New(len(place), degree+1), make([]float64, degree+1)
-	return Pointwise(func(point []float64) (sum float64) {
+	at := Pointwise(func(point []float64) (sum float64) {
 		others := one()
 		for v, x := range point {
 			if i, found := place[v]; found {
@@ -240,5 +239,6 @@ func (p product) projectOnBells(poly formula.Polynomial, moments linalg.Matrix, 
 			sum += weight * term[degree]
 		}
 		return sum / math.Sqrt(square)
-	}), math.Sqrt(square)
+	})
+	return Feature{Degree: degree, At: at}, math.Sqrt(square)
 }

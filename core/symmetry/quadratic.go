@@ -44,7 +44,7 @@ func (q Quadratic) At(x linalg.Matrix) []float64 {
 
 // Project is Space.Project for a quadratic. On the sphere it works on the matrix, which is far quicker in many
 // dimensions than listing its terms.
-func (q Quadratic) Project(space Space, degree int) (Function, float64) {
+func (q Quadratic) Project(space Space, degree int) (Feature, float64) {
 	if _, onSphere := space.(Sphere); !onSphere {
 		p := formula.Polynomial{"": q.A}
 		for i, b := range q.B {
@@ -75,7 +75,7 @@ func (q Quadratic) Project(space Space, degree int) (Function, float64) {
 		norm = linalg.Norm(part.C.Data) * math.Sqrt(2/(d*(d+2)))
 	}
 	if norm == 0 {
-		return nil, 0
+		return Feature{}, 0
 	}
-	return scaled(part.At, 1/norm), norm
+	return Feature{Degree: degree, At: scaled(part.At, 1/norm)}, norm
 }

@@ -23,6 +23,10 @@ const (
 type Spectrum struct {
 	Spaces []Eigenspace
 	Trace  float64 // the mean of k(x, x)
+
+	// Of a convolution:
+	Unlisted error     // why there are no Spaces, though features can be smoothed
+	onPatch  []float64 // the base kernel's eigenvalue of each degree, on the cube of one patch
 }
 
 // An Eigenspace is a set of functions that share one eigenvalue by symmetry. A degree may hold several.
@@ -31,6 +35,8 @@ type Eigenspace struct {
 	Degree        int
 	LogEigenvalue float64 // -Inf only for an exact zero; NaN if it is too small to compute
 	LogDimension  float64 // -Inf if the measure has no function of this degree
+	LogIrrep      float64 // the dimension of the irreducible representations that it is made of
+	Uneven        bool    // the squares of its orthonormal functions do not have the same sum at every point
 }
 
 // Exists reports whether the eigenspace holds any function.
@@ -68,6 +74,7 @@ func byDegree(m Measure, logEigenvalues []float64, trace float64, present func(d
 	s := Spectrum{Trace: trace}
 	for degree, log := range logEigenvalues {
 		e := Eigenspace{Label: "degree " + strconv.Itoa(degree), Degree: degree, LogEigenvalue: log, LogDimension: m.LogMultiplicity(degree)}
+		e.LogIrrep = e.LogDimension
 		switch {
 		case !e.Exists() || !present(degree):
 			e.LogEigenvalue = math.Inf(-1)
@@ -75,6 +82,14 @@ func byDegree(m Measure, logEigenvalues []float64, trace float64, present func(d
 			e.LogEigenvalue = math.NaN()
 		}
 		s.Spaces = append(s.Spaces, e)
+	}
+	return s
+}
+
+// uneven marks every eigenspace so.
+func (s Spectrum) uneven() Spectrum {
+	for i := range s.Spaces {
+		s.Spaces[i].Uneven = true
 	}
 	return s
 }
@@ -89,8 +104,17 @@ var ErrTooNarrow = errors.New("the kernel is too narrow for a spectrum on unit v
 
 // asZonal admits the kernels whose eigenspaces on unit vectors are fixed by symmetry.
 func asZonal(k kernel.Kernel) (kernel.Zonal, error) {
-	if radial, is := k.(kernel.Radial); is && radial.Scale() < LeastLength {
-		return nil, ErrTooNarrow
+	switch k := k.(type) {
+	case kernel.Convolution:
+		return nil, ErrNeedsCube
+	case kernel.Radial:
+		if k.Scale() < LeastLength {
+			return nil, ErrTooNarrow
+		}
+	case kernel.Formula:
+		if !k.IsSmooth() || k.Width() < LeastLength {
+			return nil, ErrRoughFormula
+		}
 	}
 	zonal, is := k.(kernel.Zonal)
 	if !is {
@@ -99,18 +123,26 @@ func asZonal(k kernel.Kernel) (kernel.Zonal, error) {
 	return zonal, nil
 }
 
-// MercerColumns returns sqrt(eigenvalue) times an orthonormal basis of all degrees up to the highest, at most 2,
-// that fits in maxColumns, and that degree. With U the result, K - U U' is positive semidefinite.
-func MercerColumns(space Space, spectrum Spectrum, x linalg.Matrix, maxColumns int) (u linalg.Matrix, top int) {
+// lowDegrees returns the highest degree, at most 2, up to which all fit in some columns, and how many they take.
+func lowDegrees(maxColumns int, columnsOf func(degree int) float64) (columns, top int) {
 	const highest = 2
-	columns := 0
 	for top = -1; top < highest; top++ {
-		wider := float64(columns) + math.Round(math.Exp(space.LogMultiplicity(top+1)))
+		wider := float64(columns) + columnsOf(top+1)
 		if wider > float64(maxColumns) {
 			break
 		}
 		columns = int(wider)
 	}
+	return columns, top
+}
+
+// MercerColumns returns sqrt(eigenvalue) times an orthonormal basis of all degrees up to the highest, at most 2,
+// that fits in maxColumns, and that degree. With U the result, K - U U' is positive semidefinite.
+func MercerColumns(space Space, spectrum Spectrum, x linalg.Matrix, maxColumns int) (u linalg.Matrix, top int) {
+	if patched, is := space.(PatchedCube); is {
+		return patched.mercerColumns(spectrum, x, maxColumns)
+	}
+	columns, top := lowDegrees(maxColumns, func(degree int) float64 { return math.Round(math.Exp(space.LogMultiplicity(degree))) })
 	u = linalg.New(x.Rows, columns)
 	first := 0
 	for _, e := range spectrum.Spaces {

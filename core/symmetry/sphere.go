@@ -46,6 +46,12 @@ func (s Sphere) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	logs, powers := make([]float64, maxDegree+1), zonal.Powers()
 	bell, isGaussian := k.(kernel.Gaussian)
 	switch {
+	case mayBeNegative(k):
+		all := make([]float64, max(maxDegree, checkedDegree)+1)
+		if err := checkShares(all, s.byParts(zonal, all), kernel.OfCosine(zonal, 1)); err != nil {
+			return Spectrum{}, err
+		}
+		copy(logs, all)
 	case powers.Degree() < kernel.Endless:
 		coefficients := zonal.Taylor(0, 1, max(powers.Degree(), 0))
 		for degree := range logs {
@@ -89,8 +95,9 @@ func (s Sphere) ofGaussian(b float64, l int) float64 {
 }
 
 // byParts uses Rodrigues' formula: the eigenvalue is the product of j/(d+2j-3) over j <= l, times the mean
-// coefficient of u^l in k(cos a + u sin^2 a).
-func (s Sphere) byParts(k kernel.Zonal, logEigenvalues []float64) {
+// coefficient of u^l in k(cos a + u sin^2 a). It also returns each eigenvalue times its multiplicity, or 0 where its
+// sign is rounding.
+func (s Sphere) byParts(k kernel.Zonal, logEigenvalues []float64) (shares []float64) {
 	maxDegree := len(logEigenvalues) - 1
 	sums, magnitudes, total := make([]float64, maxDegree+1), make([]float64, maxDegree+1), 0.0
 	for angle, weight := range s.angles(k, maxDegree) {
@@ -101,34 +108,34 @@ func (s Sphere) byParts(k kernel.Zonal, logEigenvalues []float64) {
 			magnitudes[l] += weight * math.Abs(c)
 		}
 	}
-	logFactor := -math.Log(total)
+	logFactor, shares := -math.Log(total), make([]float64, len(sums))
 	for l, sum := range sums {
 		if l > 0 {
 			logFactor += math.Log(float64(l) / float64(s.Dim+2*l-3))
 		}
 		logEigenvalues[l] = math.NaN()
-		if magnitudes[l] > nearUnderflow && sum > cancelled*magnitudes[l] {
+		if magnitudes[l] > nearUnderflow && math.Abs(sum) > cancelled*magnitudes[l] {
 			logEigenvalues[l] = logFactor + math.Log(sum)
+			shares[l] = math.Copysign(math.Exp(logFactor+math.Log(math.Abs(sum))+s.LogMultiplicity(l)), sum)
 		}
 	}
+	return shares
 }
 
 // angles visits a quadrature rule for the angle between two random points, with weights that lack a common factor.
 func (s Sphere) angles(k kernel.Kernel, maxDegree int) func(func(angle, weight float64) bool) {
 	panels := max(16, math.Ceil(math.Sqrt(float64(s.Dim+2*maxDegree))))
-	if radial, is := k.(kernel.Radial); is {
-		panels = max(panels, math.Ceil(2/radial.Scale()))
-	}
-	width := math.Pi / panels
+	panels = max(panels, math.Ceil(2/width(k)))
+	span := math.Pi / panels
 	edges := []float64{0}
 	if s.Dim < 8 { // the poles carry weight here, and a small bias or smoothness makes them rough
-		edges = append(edges, width/64, width/16, width/4)
+		edges = append(edges, span/64, span/16, span/4)
 	}
 	for i := 1.0; i < panels; i++ {
-		edges = append(edges, i*width)
+		edges = append(edges, i*span)
 	}
 	if s.Dim < 8 {
-		edges = append(edges, math.Pi-width/4, math.Pi-width/16, math.Pi-width/64)
+		edges = append(edges, math.Pi-span/4, math.Pi-span/16, math.Pi-span/64)
 	}
 	edges = append(edges, math.Pi)
 	nodes, weights := linalg.Legendre16()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 )
 
@@ -29,7 +29,6 @@ func toUnitLength(x linalg.Matrix, floor float64) error {
 
 // AreCorners reports whether all rows are corners of the cube inside the unit sphere.
 func AreCorners(x linalg.Matrix) bool {
-	const slack = 1e-9
-	side := 1 / math.Sqrt(float64(x.Cols))
-	return list.All(x.Data, func(v float64) bool { return math.Abs(math.Abs(v)-side) <= slack })
+	const slack = 1e-8
+	return kernel.AreCorners(x, slack)
 }

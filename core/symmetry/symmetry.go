@@ -29,10 +29,10 @@ type Space interface {
 	Place(x linalg.Matrix, floor float64) error
 
 	// Random draws a function of unit norm, of a degree that exists.
-	Random(rng *rand.Rand, degree int) Function
+	Random(rng *rand.Rand, degree int) Feature
 	// Project returns the polynomial's part of one degree, scaled to unit norm, and the norm it had.
-	// The function is nil if there is no such part.
-	Project(p formula.Polynomial, degree int) (Function, float64)
+	// The feature is zero if there is no such part.
+	Project(p formula.Polynomial, degree int) (Feature, float64)
 	// Smooth applies the kernel whose spectrum this is to a feature.
 	Smooth(spectrum Spectrum, phi Feature) Smoothed
 	// Basis fills the columns of dst with an orthonormal basis of an eigenspace of degree 0, 1 or 2, at the rows of x.
@@ -57,6 +57,7 @@ func Pointwise(f func(x []float64) float64) Function {
 type Feature struct {
 	Degree int
 	At     Function
+	Terms  formula.Polynomial // on the cube, its coefficient of each product of signs
 }
 
 // Smoothed is g = K phi, the mean of k(x, x') phi(x') over the measure, as Gain times Shape. That is all that

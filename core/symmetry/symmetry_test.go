@@ -99,7 +99,7 @@ func TestReferenceFeatures(t *testing.T) {
 			phi, norm := q.Project(sphere, degree)
 			c.Check(t, c.Kind+" norm", norm, math.Abs([]float64{c.Mean, c.Norm1, c.Norm2}[degree]))
 			if degree > 0 {
-				c.CheckAll(t, c.Kind, phi(x), want)
+				c.CheckAll(t, c.Kind, phi.At(x), want)
 			}
 		}
 	}
@@ -127,8 +127,8 @@ func TestPartsOfAPolynomialSumToIt(t *testing.T) {
 		x := s.Sample(rand.New(rand.NewPCG(1, 1)), 5)
 		sum := make([]float64, x.Rows)
 		for degree := range 41 { // the bells' expansion is infinite, and converges geometrically
-			if phi, norm := s.Project(f.Polynomial, degree); phi != nil {
-				linalg.AddScaled(norm, phi(x), sum)
+			if phi, norm := s.Project(f.Polynomial, degree); phi.At != nil {
+				linalg.AddScaled(norm, phi.At(x), sum)
 			}
 		}
 		ref.Tolerance{Atol: 1e-6}.CheckAll(t, name, sum, symmetry.Pointwise(f.At)(x))
@@ -146,8 +146,8 @@ func TestEigenfunctionsBySampling(t *testing.T) {
 		atFirst, noise := kernel.Matrix(s.kernel, x.RowRange(0, 1), x).Data, ref.Tolerance{Rtol: 0.03, Atol: 0.008}
 		for degree := 1; degree <= 2; degree++ {
 			projected, norm := s.Project(f.Polynomial, degree)
-			noise.Check(t, name+" overlap", linalg.Dot(projected(x), symmetry.Pointwise(f.At)(x))/n, norm)
-			for _, phi := range [][]float64{projected(x), s.Random(rng, degree)(x)} {
+			noise.Check(t, name+" overlap", linalg.Dot(projected.At(x), symmetry.Pointwise(f.At)(x))/n, norm)
+			for _, phi := range [][]float64{projected.At(x), s.Random(rng, degree).At(x)} {
 				noise.Check(t, name+" norm", linalg.Dot(phi, phi)/n, 1)
 				noise.Check(t, name+" eigenvalue", linalg.Dot(atFirst, phi)/n, s.Smooth(spectrum, symmetry.Feature{Degree: degree}).Gain*phi[0])
 			}
@@ -172,11 +172,11 @@ func TestEstimatedOverlapCoversTheClosedForm(t *testing.T) {
 	if err != nil || odd.Error > 0.002 || math.Abs(odd.Overlap-math.Sqrt(3)/2) > 4*odd.Error {
 		t.Errorf("overlap %g +- %g, %v", odd.Overlap, odd.Error, err)
 	}
-	if even, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 2, rng); even.Feature != nil {
+	if even, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 2, rng); even.Feature.At != nil {
 		t.Error("an odd function has a quadratic part")
 	}
 	f, _ = formula.Parse("abs(x1) + x2", 3)
-	if cubic, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 3, rng); cubic.Feature != nil {
+	if cubic, _ := symmetry.EstimatePart(t.Context(), symmetry.Sphere{Dim: 3}, f, 3, rng); cubic.Feature.At != nil {
 		t.Error("rounding passes for a cubic part")
 	}
 }

@@ -21,7 +21,10 @@ func (t Tokens) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	if err != nil {
 		return Spectrum{}, err
 	}
-	logs := walk{Measure: t, positions: t.Context, symbols: t.Vocabulary}.logEigenvalues(zonal, maxDegree)
+	logs, err := walk{Measure: t, positions: t.Context, symbols: t.Vocabulary}.logEigenvalues(zonal, maxDegree)
+	if err != nil {
+		return Spectrum{}, err
+	}
 	present := func(degree int) bool { return degree <= zonal.Powers().Degree() }
 	return byDegree(t, logs, kernel.OfCosine(zonal, 1), present), nil
 }

@@ -3,6 +3,8 @@ package symmetry
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"kernelscope/core/kernel"
 )
 
@@ -66,7 +68,21 @@ func (w walk) chances(maxDegree, steps int) (chances [][]float64, left bool) {
 }
 
 // logEigenvalues returns those of degree 0 to maxDegree.
-func (w walk) logEigenvalues(k kernel.Zonal, maxDegree int) []float64 {
+func (w walk) logEigenvalues(k kernel.Zonal, maxDegree int) ([]float64, error) {
+	if !mayBeNegative(k) {
+		logs, _ := w.logShares(k, maxDegree)
+		return logs, nil
+	}
+	const diverging = 1e6 // times the trace
+	if terms := k.Taylor(0, 1, mostSteps/4); !(floats.Norm(terms, 1) <= diverging*math.Abs(kernel.OfCosine(k, 1))) {
+		return nil, UnknownError("This formula’s power series does not reach t = ±1, which the spectrum under this measure needs. Judge on the sphere.")
+	}
+	logs, shares := w.logShares(k, max(maxDegree, checkedDegree))
+	return logs[:maxDegree+1], checkShares(logs, shares, kernel.OfCosine(k, 1))
+}
+
+// logShares returns the logarithms of the eigenvalues, and each times its multiplicity.
+func (w walk) logShares(k kernel.Zonal, maxDegree int) (logs, shares []float64) {
 	steps := max(k.Powers().Degree(), 0)
 	endless := steps == kernel.Endless
 	if endless {
@@ -83,11 +99,11 @@ func (w walk) logEigenvalues(k kernel.Zonal, maxDegree int) []float64 {
 		atMinusOne -= c * alternating(n)
 		largest = max(largest, c)
 	}
-	hasTail := endless && !left && max(a[order], a[order-1]) > negligibleCoefficient*largest
+	hasTail := endless && !left && max(math.Abs(a[order]), math.Abs(a[order-1])) > negligibleCoefficient*largest
 
-	logs := make([]float64, maxDegree+1)
+	logs, shares = make([]float64, maxDegree+1), make([]float64, maxDegree+1)
 	for s := range logs {
-		share, logCount := 0.0, w.LogMultiplicity(s)
+		share, least, logCount := 0.0, 0.0, w.LogMultiplicity(s)
 		for n, c := range a {
 			share += c * chances[n][s]
 		}
@@ -97,13 +113,14 @@ func (w walk) logEigenvalues(k kernel.Zonal, maxDegree int) []float64 {
 				tail += atMinusOne * alternating(s)
 			}
 			share += tail * settled
-			if share < tailRounding*trace*settled {
-				share = math.NaN()
-			}
+			least = tailRounding * trace * settled
 		}
-		logs[s] = math.Log(share) - logCount
+		logs[s], shares[s] = math.Log(share)-logCount, share
+		if share < least {
+			logs[s] = math.NaN()
+		}
 	}
-	return logs
+	return logs, shares
 }
 
 // alternating returns (-1)^n.

@@ -28,6 +28,8 @@ func KernelOf(t *rapid.T, family *kernel.Family, shape kernel.Shape) kernel.Kern
 		switch {
 		case s.Choices != nil:
 			drawn[s] = rapid.SampledFrom(s.Choices).Draw(t, s.Name).Value
+		case s.Check != nil:
+			drawn[s] = rapid.SampledFrom([]string{s.Default, "1/(1 + r^2)", "t^2 + exp(-r)"}).Draw(t, s.Name)
 		case s.List:
 			drawn[s] = rapid.SampledFrom([]string{s.Default, "0.2,1,0,0.5", "0,0,1"}).Draw(t, s.Name)
 		case s.Whole:
@@ -39,6 +41,18 @@ func KernelOf(t *rapid.T, family *kernel.Family, shape kernel.Shape) kernel.Kern
 		}
 	}
 	return family.Build(func(s *kernel.Setting) string { return drawn[s] }, shape)
+}
+
+// SmallConvolution draws one of any kernel, on a row or a picture of so few coordinates that their cube can be listed.
+func SmallConvolution(t *rapid.T) kernel.Convolution {
+	p := kernel.Patches{Dim: rapid.IntRange(3, 8).Draw(t, "dim")}
+	side := p.Dim
+	if rapid.Bool().Draw(t, "picture") {
+		p.Picture = rapid.SampledFrom([]kernel.Picture{{Height: 2, Width: 4, Channels: 1}, {Height: 3, Width: 2, Channels: 1}, {Height: 2, Width: 2, Channels: 2}, {Height: 2, Width: 2, Channels: 2, Planar: true}}).Draw(t, "shape")
+		p.Dim, side = p.Picture.Height*p.Picture.Width*p.Picture.Channels, 2
+	}
+	p.Filter, p.Stride, p.Pool = rapid.IntRange(1, side).Draw(t, "filter"), rapid.IntRange(1, 4).Draw(t, "stride"), rapid.IntRange(1, 9).Draw(t, "pool")
+	return kernel.Convolution{Patches: p, Base: AnyKernel(p.Dim).Draw(t, "base"), Gain: 1.5}
 }
 
 // SkewedPoints draws unit vectors that are far from uniform, with some rows repeated.
