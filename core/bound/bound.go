@@ -2,7 +2,12 @@
 // everything is about Q = phi' A^-1 y, for a feature phi and a target y on the training points.
 package bound
 
-import "math"
+import (
+	"math"
+
+	"kernelscope/core/linalg"
+	"kernelscope/core/symmetry"
+)
 
 // A Feature is a function of unit norm under the symmetric measure, seen by regression at one ridge. If it is no
 // eigenfunction, Eigenvalue is the mean of phi K phi, and K phi over that stands for phi on the training points.
@@ -20,6 +25,11 @@ type Sums struct{ PhiPhi, PhiY, YY float64 }
 
 // Plus adds one more point.
 func (s Sums) Plus(phi, y float64) Sums { return Sums{s.PhiPhi + phi*phi, s.PhiY + phi*y, s.YY + y*y} }
+
+// PlusAll adds several.
+func (s Sums) PlusAll(phi, y []float64) Sums {
+	return Sums{s.PhiPhi + linalg.Dot(phi, phi), s.PhiY + linalg.Dot(phi, y), s.YY + linalg.Dot(y, y)}
+}
 
 // Running returns the sums over each prefix, from the empty one on.
 func Running(phi, y []float64) []Sums {
@@ -86,6 +96,16 @@ func (d Demand) LogNormSamples(logEigenvalue float64) float64 {
 	return math.Log(4*d.Ridge) + 2*math.Log(d.Level*math.Abs(d.Overlap)/d.TargetNorm) - logEigenvalue
 }
 
+// LogSharpSamples returns the log of the least number of samples by Sharp, for any data on which the feature's norm is
+// at most FeatureNorm. With t the level's share of what that allows, it is eq 8 over 1 - t, or from 1/2 on the norm bound.
+func (d Demand) LogSharpSamples(logEigenvalue float64) float64 {
+	t := d.Level * math.Abs(d.Overlap) * d.FeatureNorm / d.TargetNorm
+	if t > 0.5 {
+		return d.LogNormSamples(logEigenvalue)
+	}
+	return d.LogPaperSamples(logEigenvalue) - math.Log1p(-t)
+}
+
 // Least holds the logarithms of three lower bounds on the samples.
 type Least struct {
 	Paper float64 // eq 8, with the exact eigenvalue
@@ -112,6 +132,12 @@ func LogParityAsymptote(dim int) float64 {
 func CopyingDemand(ridge, level float64, context, vocabulary int) Demand {
 	l, v := float64(context), float64(vocabulary)
 	return Demand{ridge, level, math.Sqrt((l - 1) * (1 - 1/v)), math.Sqrt(v / (v - 1)), math.Sqrt(l)}
+}
+
+// AttentionDemand returns the demand, in sequences, that holds for the previous token on any data. A sequence has L rows.
+func AttentionDemand(ridge, level float64, task symmetry.PreviousToken) Demand {
+	v := float64(task.Vocabulary)
+	return Demand{ridge / float64(task.Context), level, task.Overlap(), math.Sqrt(v / (v - 1)), 1}
 }
 
 // A Component is one eigenfunction in a target that spreads over several.

@@ -19,9 +19,10 @@ const MaxLevels = 50
 // A Choice says which part of a table is used. Names may be empty.
 type Choice struct {
 	Target          string
-	Columns, Ignore []string // no Columns means all that can be features
-	Classes         []string // values of the label, or failing that of the target
-	Raw             bool     // identifiers stay, and pixels are not divided by 255
+	Columns, Ignore []string      // no Columns means all that can be features
+	Classes         []string      // values of the label, or failing that of the target
+	Raw             bool          // identifiers stay, and pixels are not divided by 255
+	Only            *table.Column // if set, the one feature, in place of the table's own
 }
 
 // A Selection is the usable rows of a table, with the columns that are its features.
@@ -153,6 +154,9 @@ func Distinct(c *table.Column, rows []int) []float64 {
 }
 
 func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error) {
+	if choice.Only != nil {
+		return []*table.Column{choice.Only}, nil
+	}
 	t, label := s.Table, s.Table.Find(table.Label)
 	named := map[*table.Column]string{}
 	for _, given := range []struct {
@@ -248,4 +252,9 @@ func (s *Selection) HoldsClasses(values []float64) bool {
 	whole := list.All(values, func(v float64) bool { return v == math.Floor(v) })
 	isLabel := s.Target == s.Table.Find(table.Label)
 	return s.Target.Levels != nil || isLabel && whole && len(values) <= MaxClasses
+}
+
+// InTurn labels the classes, which are the distinct values in order, +1 and -1 in turn.
+func InTurn(values, classes []float64) []float64 {
+	return list.Map(values, func(value float64) float64 { return float64(1 - 2*(slices.Index(classes, value)%2)) })
 }

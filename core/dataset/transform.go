@@ -20,6 +20,7 @@ type Preparation struct {
 	Components  int  // principal components to keep; 0 for no projection
 	Whiten      bool
 	NoCenter    bool
+	Signs       bool // each coordinate ends as +1 if it is above 0, and otherwise as -1
 }
 
 // A Transform is a Preparation fitted to some rows.
@@ -28,17 +29,19 @@ type Transform struct {
 	Directions    linalg.Matrix // a row for each component, whitening included
 	Variances     []float64     // along each component, with divisor n - 1
 	TotalVariance float64
+	Signs         bool
 	Notes         []string
 }
 
 // Fit fits the preparation to the block's rows.
 func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transform, error) {
-	t := &Transform{}
+	t := &Transform{Signs: p.Signs}
 	if p.Components > b.Cols {
 		return nil, &ChoiceError{Field: "pca", Message: fmt.Sprintf("pca asks for %d components of only %d features", p.Components, b.Cols)}
 	}
 	standardize := p.Standardise && !b.IsImage
-	if !standardize && p.Components == 0 {
+	centresPixels := p.Standardise && p.Signs // or nearly all their signs would be alike
+	if !standardize && !centresPixels && p.Components == 0 {
 		return t, nil
 	}
 	mean := make([]float64, b.Cols)
@@ -160,7 +163,17 @@ func (t *Transform) Apply(ctx context.Context, b Block) (linalg.Matrix, error) {
 		return ctx.Err()
 	})
 	linalg.Scale(b.Unit, x.Data)
+	for i := 0; i < len(x.Data) && t.Signs; i++ {
+		x.Data[i] = signOf(x.Data[i])
+	}
 	return x, err
+}
+
+func signOf(value float64) float64 {
+	if value > 0 {
+		return 1
+	}
+	return -1
 }
 
 // A share is a block with the centring and scaling of its features.

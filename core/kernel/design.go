@@ -94,11 +94,11 @@ func (k ScaledZonal) Taylor(t, step float64, order int) []float64 {
 // Powers implements Zonal.
 func (k ScaledZonal) Powers() Powers { return k.zonal().Powers() }
 
-// ExtraFlops returns roughly the work for one entry that the architecture adds to a dense kernel's.
-func (d Design) ExtraFlops() float64 {
+// ExtraFlops returns roughly the work for one entry that a kernel's architecture adds to a dense one's.
+func ExtraFlops(k Kernel) float64 {
 	const valueFlops = 100
-	if d.IsDense() {
-		return 0
+	if c, is := k.(Convolution); is {
+		return float64(c.Pairs()) * float64(2*c.Size()+valueFlops)
 	}
-	return float64(d.Patches.Pairs()) * float64(2*d.Patches.Size()+valueFlops)
+	return 0
 }

@@ -110,7 +110,7 @@ func (k Formula) HasNegativePower() bool {
 // Then its series about each point gives its value at the next.
 func (k Formula) IsSmooth() bool {
 	const order, longestStep, nearEnd, tolerance = 24, 0.05, 1e-6, 1e-7
-	size := math.Abs(OfCosine(k, 1)) + math.Abs(OfCosine(k, -1)) + math.Abs(OfCosine(k, 0))
+	size := Size(k)
 	for t := nearEnd - 1; t < 1-nearEnd; {
 		step := min(longestStep, (1-math.Abs(t))/4)
 		if gap := linalg.Horner(k.Taylor(t, step, order), 1) - OfCosine(k, t+step); !(math.Abs(gap) <= tolerance*size) {
@@ -121,11 +121,16 @@ func (k Formula) IsSmooth() bool {
 	return !math.IsInf(size, 0)
 }
 
+// Size returns the largest magnitude at three cosines. For a true kernel it is that at 1.
+func Size(k Zonal) float64 {
+	return max(math.Abs(OfCosine(k, 1)), math.Abs(OfCosine(k, 0)), math.Abs(OfCosine(k, -1)))
+}
+
 // Width returns roughly the distance between unit vectors over which the formula loses half its value, at most 2.
 func (k Formula) Width() float64 {
 	const least = 1e-4
-	top, r := OfCosine(k, 1), 2.0
-	for r > least && math.Abs(OfCosine(k, 1-r*r/2)-top) > math.Abs(top)/2 {
+	top, size, r := OfCosine(k, 1), Size(k), 2.0
+	for r > least && math.Abs(OfCosine(k, 1-r*r/2)-top) > size/2 {
 		r /= 2
 	}
 	return r

@@ -8,9 +8,24 @@ import (
 	"kernelscope/core/linalg"
 )
 
+// PrecomputedFamily is for the studies that can do without coordinates. They put the matrix in themselves.
+var PrecomputedFamily = &Family{
+	Name: "precomputed", Title: "Your Gram matrix",
+	Build: func(Values, Shape) Kernel { return Precomputed{} },
+}
+
 // Precomputed is a kernel that is given as its matrix. A point is one number: its row there, from 0. The rows of
 // Further are numbered on from those, and can be predicted for but not trained on. It stays in its address space.
 type Precomputed struct{ Gram, Further linalg.Matrix }
+
+// IsPrecomputed reports whether a kernel's points are only the numbers of rows, whose distances mean nothing.
+func IsPrecomputed(k Kernel) bool {
+	if scaled, is := k.(Scaled); is {
+		k = scaled.Base
+	}
+	_, is := k.(Precomputed)
+	return is
+}
 
 // At implements Kernel. It is NaN for a further row, whose own value is not given.
 func (k Precomputed) At(x []float64) float64 {
@@ -39,8 +54,8 @@ func (k Precomputed) row(number int) []float64 {
 	return k.Further.Row(number - k.Gram.Rows)
 }
 
-// givenRounding is the share of the largest entry by which a matrix that was computed in float32 may be off.
-const givenRounding = 1e-5
+// GivenRounding is the share of the largest entry by which a matrix that was computed in float32 may be off.
+const GivenRounding = 1e-5
 
 // symmetrise makes a square matrix exactly symmetric, or says where it is too far from that.
 func symmetrise(gram linalg.Matrix) error {
@@ -48,7 +63,7 @@ func symmetrise(gram linalg.Matrix) error {
 	for i := range gram.Rows {
 		for j, value := range gram.Row(i)[:i] {
 			mirrored := gram.At(j, i)
-			if math.Abs(value-mirrored) > givenRounding*largest {
+			if math.Abs(value-mirrored) > GivenRounding*largest {
 				return fmt.Errorf("it is not symmetric: row %d, column %d holds %.6g, and row %d, column %d holds %.6g", i+1, j+1, value, j+1, i+1, mirrored)
 			}
 			gram.Set(i, j, (value+mirrored)/2)
@@ -93,7 +108,7 @@ func CheckGram(ctx context.Context, gram linalg.Matrix) error {
 	if err := symmetrise(gram); err != nil {
 		return err
 	}
-	size, err := FirstIndefinite(ctx, gram, givenRounding)
+	size, err := FirstIndefinite(ctx, gram, GivenRounding)
 	if size > 0 {
 		return fmt.Errorf("it is not positive semidefinite: the block of its first rows and columns, up to %d, has a negative eigenvalue", size)
 	}

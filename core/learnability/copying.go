@@ -75,8 +75,13 @@ func (c Copying) evaluate(outputs int) (smoothed linalg.Matrix, sums []bound.Sum
 		c.Action.Smoothed(smoothed.Row(i), sequence)
 		c.Action.Feature(phi, sequence)
 		c.Action.Target(y, sequence)
-		before := sums[i]
-		sums[i+1] = bound.Sums{PhiPhi: before.PhiPhi + linalg.Dot(phi, phi), PhiY: before.PhiY + linalg.Dot(phi, y), YY: before.YY + linalg.Dot(y, y)}
+		sums[i+1] = sums[i].PlusAll(phi, y)
 	}
 	return smoothed, sums
+}
+
+// Flops estimates the work: a factor, and a solve with it for each output.
+func (c Copying) Flops() float64 {
+	n := float64(len(c.Sequences))
+	return n * n * (n/3 + float64(3*c.Action.Context*c.Action.Vocabulary))
 }

@@ -126,6 +126,6 @@ func (r *repeat) progress(fraction float64) {
 // Flops estimates the work: passes that grow in number as the ridge falls, and dearer once the tiles no longer fit.
 func (e Experiment) Flops() float64 {
 	n := float64(list.Last(e.Sizes))
-	perEntry := (150 + 3*float64(e.Points.Dim())) * max(1, n/30000) / math.Sqrt(min(1, e.Ridge+1e-3))
+	perEntry := (150+3*float64(e.Points.Dim()))*max(1, n/30000)/math.Sqrt(min(1, e.Ridge+1e-3)) + kernel.ExtraFlops(e.Kernel)/2
 	return float64(e.Repeats) * n * n * perEntry
 }

@@ -17,9 +17,9 @@ type Feature struct {
 	bound.Feature
 	Degree       int // Combined for several
 	OverlapError float64
-	LogDimension float64   // of its eigenspace; NaN for several
-	Predicted    []float64 // by size, if the data were drawn from the measure; no bound
-	Curves       []*Curve  // by repeat
+	Counting     *bound.Counting // of its degree; nil unless that is one eigenspace
+	Predicted    []float64       // by size, if the data were drawn from the measure; no bound
+	Curves       []*Curve        // by repeat
 
 	terms []term
 }
@@ -62,7 +62,7 @@ func (e Experiment) features() ([]*Feature, error) {
 	features := list.Map(terms, func(t term) *Feature {
 		return &Feature{
 			Feature: bound.Feature{Eigenvalue: t.Gain, Overlap: t.Overlap, Ridge: e.Ridge},
-			Degree:  t.Degree, OverlapError: t.OverlapError, LogDimension: e.Spectrum.Of(t.Degree).LogDimension, terms: []term{t},
+			Degree:  t.Degree, OverlapError: t.OverlapError, Counting: e.counting(t.Degree), terms: []term{t},
 		}
 	})
 	if e.Combine {
@@ -74,9 +74,20 @@ func (e Experiment) features() ([]*Feature, error) {
 	}
 	kappas := list.Map(list.Floats(e.Sizes), bound.NewEffectiveRidge(e.Spectrum, e.Ridge).Kappa)
 	for _, f := range features {
-		f.Predicted = list.Map(kappas, f.predicted)
+		f.Predicted = list.NaNs(len(kappas))
+		if e.Spectrum.Unlisted == nil {
+			f.Predicted = list.Map(kappas, f.predicted)
+		}
 	}
 	return features, nil
+}
+
+func (e Experiment) counting(degree int) *bound.Counting {
+	spaces := list.Filter(e.Spectrum.Spaces, func(s symmetry.Eigenspace) bool { return s.Degree == degree })
+	if len(spaces) != 1 {
+		return nil
+	}
+	return &bound.Counting{Eigenspace: spaces[0], Ridge: e.Ridge}
 }
 
 // combine follows Appendix C. A gain that is too small to compute counts as 0 beside one that is not.
@@ -88,7 +99,7 @@ func combine(terms []term, ridge float64) *Feature {
 			}
 		}
 	}
-	f := &Feature{Degree: Combined, LogDimension: math.NaN(), terms: terms}
+	f := &Feature{Degree: Combined, terms: terms}
 	var weights []float64
 	f.Feature, weights = bound.Combine(ridge, f.components())
 	for i, weight := range weights {

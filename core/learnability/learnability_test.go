@@ -16,15 +16,6 @@ import (
 
 const dim = 6
 
-// corners lists the whole cube, on which means under the measure are exact.
-func corners() linalg.Matrix {
-	x := linalg.New(1<<dim, dim)
-	for i := range x.Data {
-		x.Data[i] = float64(1-2*(i/dim>>(i%dim)&1)) / math.Sqrt(dim)
-	}
-	return x
-}
-
 // stretched is a kernel that weighs the first coordinate double, so that most features are no eigenfunctions.
 type stretched struct{ kernel.Laplace }
 
@@ -53,12 +44,12 @@ type enumerated struct {
 func (enumerated) Basis(linalg.Matrix, linalg.Matrix, symmetry.Eigenspace) {}
 
 func (e enumerated) Smooth(_ symmetry.Spectrum, phi symmetry.Feature) symmetry.Smoothed {
-	values := linalg.FromRows(phi.At(corners()))
+	values := linalg.FromRows(phi.At(ref.Corners(dim)))
 	linalg.Scale(1/float64(values.Cols), values.Data)
 	g := func(x linalg.Matrix) []float64 {
-		return linalg.Product(values.N(), kernel.Matrix(e.kernel, corners(), x).N()).Data
+		return linalg.Product(values.N(), kernel.Matrix(e.kernel, ref.Corners(dim), x).N()).Data
 	}
-	gain := linalg.Dot(values.Data, g(corners()))
+	gain := linalg.Dot(values.Data, g(ref.Corners(dim)))
 	return symmetry.Smoothed{Gain: gain, Shape: func(x linalg.Matrix) []float64 {
 		return list.Map(g(x), func(value float64) float64 { return value / gain })
 	}}
@@ -88,7 +79,7 @@ func TestAFeatureNeedNotBeAnEigenfunction(t *testing.T) {
 			predictions := linalg.Product(weights.N(), kernel.Matrix(e.Kernel, x, at).N()).Data
 			return linalg.Dot(phi(at), predictions) / linalg.Dot(phi(at), symmetry.Pointwise(f.At)(at))
 		}
-		ref.Tolerance{Atol: 1e-9}.CheckAll(t, name, []float64{curve.Cross[1], curve.OnDataset[1]}, []float64{learned(corners()), learned(x)})
+		ref.Tolerance{Atol: 1e-9}.CheckAll(t, name, []float64{curve.Cross[1], curve.OnDataset[1]}, []float64{learned(ref.Corners(dim)), learned(x)})
 		for at, cross := range curve.Cross {
 			if !(math.Abs(cross) <= curve.Sharp[at] && curve.Sharp[at] <= curve.Paper[at]) {
 				t.Errorf("%s: %g, %g, %g", name, cross, curve.Sharp[at], curve.Paper[at])

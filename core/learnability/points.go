@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
@@ -124,11 +127,18 @@ func (r Rows) place(space symmetry.Space, d Draw) (Draw, error) {
 	return d, err
 }
 
-// EmpiricalSpectrum returns the eigenvalues of K/P on the points, largest first, as far as they stand above rounding.
-func EmpiricalSpectrum(k kernel.Kernel, x linalg.Matrix) ([]float64, error) {
-	const rounding = 1e-13
-	matrix := kernel.Matrix(k, x, x)
+// EmpiricalSpectrum returns the modes of K/P on the points, with their shares of a target's variance. Those are NaN if
+// the target is nil or constant.
+func EmpiricalSpectrum(k kernel.Kernel, x linalg.Matrix, y []float64) ([]linalg.Mode, error) {
+	matrix, centred := kernel.Matrix(k, x, x), slices.Clone(y)
 	linalg.Scale(1/float64(x.Rows), matrix.Data)
-	eigenvalues, err := linalg.Eigenvalues(matrix)
-	return list.Filter(eigenvalues, func(value float64) bool { return value > rounding*eigenvalues[0] }), err
+	varies := len(y) > 0 && slices.Min(y) < slices.Max(y)
+	if varies {
+		floats.AddConst(-stat.Mean(y, nil), centred)
+	}
+	modes, err := linalg.Modes(matrix, centred)
+	for i := 0; i < len(modes) && !varies; i++ {
+		modes[i].Share = math.NaN()
+	}
+	return modes, err
 }

@@ -170,6 +170,21 @@ func TestCholeskySolves(t *testing.T) {
 	}
 }
 
+func TestModesAreThoseOfTheEigenvectors(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for _, n := range []int{1, 2, 70} {
+		x, y := random[float64](rng, n, n/2+1), random[float64](rng, 1, n).Data
+		a := Product(x.N(), x.T())
+		modes, _ := Modes(a, y)
+		values, vectors, _ := Eigenvectors(a)
+		for i, m := range modes[:x.Cols] { // the rest are 0, and have no eigenvectors of their own
+			if along := Dot(vectors.Row(i), y) / Norm(y); math.Abs(m.Eigenvalue-values[i])+math.Abs(m.Share-along*along) > 1e-10 {
+				t.Errorf("mode %d of %d is %v, want %g and %g", i, n, m, values[i], along*along)
+			}
+		}
+	}
+}
+
 func BenchmarkProduct(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	x, c := random[float64](rng, 1000, 1000), New(1000, 1000)

@@ -86,3 +86,18 @@ func AnyBelow(x []float64, limit float64) bool {
 	}
 	return found
 }
+
+// AddToRows adds x to the start of each of some rows of m.
+func AddToRows(m Matrix, rows []int, x []float64) {
+	for _, row := range rows {
+		AddScaled(1, x, m.Row(row))
+	}
+}
+
+// SumOfRows sets sum to that of the starts of some rows of m.
+func SumOfRows(sum []float64, m Matrix, rows []int) {
+	clear(sum)
+	for _, row := range rows {
+		AddScaled(1, m.Row(row)[:len(sum)], sum)
+	}
+}

@@ -39,7 +39,7 @@ type variations struct {
 func (p Problem) vary(s Split) (v variations) {
 	features := p.Selection.Features
 	columns := slices.Compact(list.Map(features, func(f dataset.Feature) *table.Column { return f.Column }))
-	if p.Preparation.Components > 0 || s.Y.Rows > 1 || len(columns) > mostVariedColumns || s.X.Rows < variedRows {
+	if p.IsNumbered || p.Preparation.Components > 0 || s.Y.Rows > 1 || len(columns) > mostVariedColumns || s.X.Rows < variedRows {
 		return v
 	}
 	donorRows := list.Count(min(s.X.Rows, 1000))
@@ -94,7 +94,7 @@ func (v variations) effects(predictions linalg.Matrix) []Effect {
 func (p Problem) Clock() *table.Column {
 	const leastRows = 20
 	s := p.Selection
-	if len(p.Rows) < leastRows {
+	if p.IsNumbered || len(p.Rows) < leastRows {
 		return nil
 	}
 	if at := slices.IndexFunc(s.Features, func(f dataset.Feature) bool { return f.Column.IsDate }); at >= 0 {

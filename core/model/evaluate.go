@@ -168,6 +168,9 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 		Iterated: jobs[0].iterates(pool), Copies: scored.Copies, Features: whole.X.Cols, Notes: whole.Transform.Notes,
 		Transform: whole.Transform, Effects: variations.effects(fits[1].Varied), Ahead: math.NaN(),
 	}
+	if p.IsNumbered { // a further row's own value is not given
+		e.Queried.Variances = nil
+	}
 	if ahead.QueryRows != nil {
 		e.Ahead = p.Classes.Score(fits[2].Prediction.Means, p.Truth(ahead.QueryRows))
 	}
@@ -181,7 +184,7 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 	if p.Classes != nil {
 		e.Sharpness = p.Classes.calibrate(unseen, unseenTruth)
 	}
-	if len(truth) > 0 && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
+	if len(truth) > 0 && !p.IsNumbered && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
 		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
 		if err != nil {
 			return e, err

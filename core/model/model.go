@@ -19,6 +19,7 @@ import (
 // Settings say what is fitted.
 type Settings struct {
 	Kernel    kernel.Kernel
+	Design    kernel.Design // what is made of it. In a Model that is done.
 	Ridge     float64
 	Intercept bool    // also scales the process's variance to the targets
 	Cost      float64 // above 0, a support vector machine on targets of +-1, whose rows must not be merged
@@ -74,6 +75,7 @@ type Prediction struct {
 func Fit(ctx context.Context, pool work.Pool, sample Sample, settings Settings, method solve.Method, progress func(float64)) (*Model, error) {
 	m := &Model{Settings: settings, Sample: sample}
 	m.X = settings.stretched(sample.X)
+	m.applyDesign()
 	if settings.Neighbours > 0 || settings.Centres > 0 { // the work is done when predicting
 		return m, nil
 	}
@@ -92,6 +94,10 @@ func Fit(ctx context.Context, pool work.Pool, sample Sample, settings Settings, 
 	}
 	m.IsProcess, m.process = true, process
 	return m, m.weigh(ctx)
+}
+
+func (m *Model) applyDesign() {
+	m.Kernel, m.Design = m.Design.Apply(m.Kernel, m.X), kernel.Design{}
 }
 
 func (m *Model) solver(k solve.Operator, method solve.Method, progress func(float64)) *solve.Solver {

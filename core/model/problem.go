@@ -76,6 +76,7 @@ type Problem struct {
 	Preparation dataset.Preparation
 	Query       *dataset.Selection // further rows to predict for, or nil
 	Order       random.Order
+	IsNumbered  bool // the one feature is a row's number in a given kernel matrix
 	Keep        bool // the fit on all rows is wanted, even with nothing to predict
 }
 

@@ -131,5 +131,6 @@ func (s Saved) Settle(settings Settings) error {
 	if !fits || s.Neighbours > 0 && !isRadial || s.Neighbours == 0 && s.Centres == 0 && !hasWeights {
 		return errDamaged
 	}
+	s.applyDesign()
 	return nil
 }

@@ -43,7 +43,11 @@ const coarseRows, stretchRows, choiceRows, finalRows = 300, 500, 800, 1600
 
 // Tune settles the settings from the training rows of a split alone.
 func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Settings, search Search) (Settings, error) {
-	size := stat.Mean(kernel.Diagonal(settings.Kernel, s.X), nil)
+	typical := s.X
+	if !settings.Design.IsDense() { // whose diagonal is dear
+		typical = s.X.RowRange(0, min(s.X.Rows, coarseRows))
+	}
+	size := stat.Mean(kernel.Diagonal(settings.Design.Apply(settings.Kernel, typical), typical), nil)
 	if math.IsInf(size, 0) || math.IsNaN(size) {
 		return settings, ErrOverflow
 	}
@@ -56,6 +60,9 @@ func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Set
 	}
 	if len(p.Rows) > MostFactoredRows && !search.ManyRows && settings.isExact() {
 		t.leastRidge = leastIteratedRidge * size * float64(len(p.Rows))
+	}
+	if kernel.IsPrecomputed(settings.Kernel) { // whose rounding may have left negative eigenvalues
+		t.leastRidge = max(t.leastRidge, 2*kernel.GivenRounding*size)
 	}
 	var err error
 	if t.sample.X.Rows >= leastTunedRows && (t.Length || t.Ridge) {

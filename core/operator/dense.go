@@ -8,12 +8,12 @@ import (
 
 // Dense is a symmetric matrix that is in memory already.
 type Dense struct {
-	lower  linalg.Matrix
-	budget int
+	inPlace
+	lower linalg.Matrix
 }
 
 // NewDense keeps a square matrix, of which it reads the lower triangle. The budget is for what a solver adds to it.
-func NewDense(lower linalg.Matrix, budget int) Dense { return Dense{lower, budget} }
+func NewDense(lower linalg.Matrix, budget int) Dense { return Dense{inPlace{budget}, lower} }
 
 // Size returns the number of rows.
 func (d Dense) Size() int { return d.lower.Rows }
@@ -55,17 +55,23 @@ func (d Dense) Mul(ctx context.Context, vectors []linalg.Vector, _ bool) ([]lina
 	return products, nil
 }
 
+// RowFlops returns the work of a product for each row of a leading block.
+func (Dense) RowFlops(size int) float64 { return 2 * float64(size) }
+
+// inPlace is what operators share that need no workers, and have nothing to build.
+type inPlace struct{ budget int }
+
 // Budget returns the bytes that a solver may spend.
-func (d Dense) Budget() int { return d.budget }
+func (p inPlace) Budget() int { return p.budget }
 
 // Kept reports that the whole matrix is at hand, at no cost to the budget.
-func (Dense) Kept() (share float64, bytes int) { return 1, 0 }
+func (inPlace) Kept() (share float64, bytes int) { return 1, 0 }
 
 // Prepare has nothing to do.
-func (Dense) Prepare(context.Context, float64) {}
+func (inPlace) Prepare(context.Context, float64) {}
 
 // Refine reports that products are as exact as they can be.
-func (Dense) Refine(context.Context) bool { return false }
+func (inPlace) Refine(context.Context) bool { return false }
 
 // Release has nothing to give back.
-func (Dense) Release(context.Context) error { return nil }
+func (inPlace) Release(context.Context) error { return nil }

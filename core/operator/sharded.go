@@ -67,6 +67,9 @@ func (s *Sharded) Diagonal() []float64 { return s.diagonal }
 // Budget returns the bytes that the tiles and a solver may spend together.
 func (s *Sharded) Budget() int { return s.pool.Budget() }
 
+// RowFlops returns the work of a product for each row of a leading block.
+func (*Sharded) RowFlops(size int) float64 { return 2 * float64(size) }
+
 // Block computes the entries from (row, col) on, here and not in the workers. col is a multiple of linalg.PackAlign.
 func (s *Sharded) Block(dst linalg.Matrix, row, col int) {
 	// Most callers need only the first columns, and preparing the kernel on all of them would cost more than they do.

@@ -95,6 +95,10 @@ func (h Handle[T]) HasValue(r Reader) bool { return r.Read().Text(h.Name) != "" 
 // Given reports whether the user set the parameter.
 func (h Handle[T]) Given(r Reader) bool { return r.Read().given[h.Name] != "" }
 
+// AsGiven returns what the user set, whether or not it applies, or zero. A condition that a default depends on uses
+// it, since the value in force would in turn depend on that condition.
+func (h Handle[T]) AsGiven(r Reader) T { return h.parse(r.Read().given[h.Name]) }
+
 // Resolve records the value that the study uses.
 func (h Handle[T]) Resolve(r Reader, value T) { r.Read().resolved[h.Name] = h.format(value) }
 

@@ -82,8 +82,8 @@ func (r Request) With(name, value string) Request {
 	r.Given[name] = value
 
 	after, _ := r.Values()
-	for _, p := range r.Params { // a default that is on show does not move with another control
-		if p.DefaultFor != nil && p.Name != name && after.Text(p.Name) != before.Text(p.Name) {
+	for _, p := range r.Params { // a default that is on show moves only with a control that it follows
+		if p.DefaultFor != nil && p.Name != name && !slices.Contains(p.Follows, name) && after.Text(p.Name) != before.Text(p.Name) {
 			r.Given[p.Name] = before.Text(p.Name)
 		}
 	}

@@ -52,7 +52,7 @@ type Spec struct {
 	Instead func(Values) string // if set, says what to use where it has none
 
 	Needs      []string // when one of these changes, its value can no longer hold
-	Follows    []string // when one of these changes, an automatic value is picked again
+	Follows    []string // when one of these changes, an automatic value or a default is picked again
 	Identifies string   // the Data parameter whose checksum this is
 }
 

@@ -98,7 +98,7 @@ type Idle struct{ Name, Why string }
 func (v Values) Idle() (idle []Idle) {
 	for i := range v.params {
 		p := &v.params[i]
-		if given := v.given[p.Name]; given != "" && given != p.Default && p.Label != "" && !v.Applies(p) {
+		if given := v.given[p.Name]; given != "" && given != p.Default && given != v.Text(p.Name) && p.Label != "" && !v.Applies(p) {
 			idle = append(idle, Idle{p.Name, v.WhyIdle(p)})
 		}
 	}

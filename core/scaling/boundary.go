@@ -88,6 +88,12 @@ func (b Boundary) sample(purpose string, repeat, n int) (linalg.Matrix, []float6
 	})(x)
 }
 
+// Typical returns some points like those that it trains on.
+func (b Boundary) Typical() linalg.Matrix {
+	x, _ := b.sample("typical", 0, TypicalPoints)
+	return x
+}
+
 // Run measures the share of test points that is misclassified.
 func (b Boundary) Run(ctx context.Context, pool work.Pool, spacing float64, watch Watcher) (Curve, error) {
 	return runTrials(ctx, pool, boundaryTask, b.Repeats, func(repeat int) boundaryJob {

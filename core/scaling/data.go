@@ -3,7 +3,6 @@ package scaling
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -45,7 +44,7 @@ func Prepare(ctx context.Context, pool work.Pool, s *dataset.Selection, rows []i
 		return d, &dataset.ChoiceError{Field: "target", Message: fmt.Sprintf("the target %s is text with %d distinct values, which are names and not classes; name the column to predict in target", s.Target.Name, len(values))}
 	case s.HoldsClasses(values) || classifier && len(values) == 2:
 		d.Classes = len(values)
-		d.Y = list.Map(d.Y, func(value float64) float64 { return float64(1 - 2*(slices.Index(values, value)%2)) })
+		d.Y = dataset.InTurn(d.Y, values)
 	case classifier:
 		return d, &dataset.ChoiceError{Field: "learner", Message: fmt.Sprintf("the learner svm needs classes, and %s is a number with %d values", s.Target.Name, len(values))}
 	default:

@@ -104,9 +104,12 @@ func (job dataJob) runDense(ctx context.Context, metric kernel.Metric, budget in
 }
 
 func (job dataJob) runSharded(ctx context.Context, pool work.Pool, method solve.Method) (Trial, error) {
-	neighbours, err := streamNeighbours(ctx, job.Split.Train, job.Sizes)
-	if err != nil {
-		return Trial{}, err
+	var neighbours []float64
+	if !kernel.IsPrecomputed(job.Kernel) {
+		var err error
+		if neighbours, err = streamNeighbours(ctx, job.Split.Train, job.Sizes); err != nil {
+			return Trial{}, err
+		}
 	}
 	k := operator.New(pool, job.working(), job.Split.Train)
 	defer k.Close()

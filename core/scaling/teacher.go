@@ -23,6 +23,7 @@ type Lesson struct {
 	Teacher kernel.Radial
 	Student kernel.Kernel
 	Seen    int // the teacher depends on this many leading coordinates
+	Filter  int // if above 0, it is a sum over patches of so many of them
 	Ridge   float64
 }
 
@@ -71,7 +72,7 @@ var lessonTask = work.Define("lesson", func(ctx context.Context, memory *work.Me
 // points of ascending sizes. After a refusal the sizes before it come back with the error.
 func (l Lesson) Errors(ctx context.Context, train, test linalg.Matrix, sizes []int, budget int) (errors [][]float64, failure error) {
 	solver := solve.New(solve.System{K: operator.Local(l.Student, train, budget), Ridge: l.Ridge, Method: solve.AlwaysFactor})
-	teacher := teaching{kernel.Metric(l.Teacher.GapFromSquares).On(train.ColRange(0, l.Seen)), train.ColRange(0, l.Seen)}
+	teacher := teaching{l.teacherGaps().On(train.ColRange(0, l.Seen)), train.ColRange(0, l.Seen)}
 	errors = make([][]float64, len(sizes))
 	for first := 0; first < test.Rows && len(errors) > 0; first += testBlock {
 		rows := list.Count(min(first+testBlock, test.Rows))[first:]
@@ -98,6 +99,12 @@ func (l Lesson) Errors(ctx context.Context, train, test linalg.Matrix, sizes []i
 		}
 	}
 	return errors, failure
+}
+
+// teacherGaps returns 1 less the teacher. Without pooling the weights of the patches sum to 1, so that goes patch by patch.
+func (l Lesson) teacherGaps() kernel.Kernel {
+	design := kernel.Design{Patches: kernel.Patches{Dim: l.Seen, Filter: l.Filter, Stride: 1, Pool: 1}}
+	return design.Wrap(kernel.Metric(l.Teacher.GapFromSquares))
 }
 
 // teaching holds G = 1 - K_T on the coordinates of the training points that the teacher sees.

@@ -25,6 +25,24 @@ func Predict(teacher, student kernel.Radial, dim int) Prediction {
 	return p
 }
 
+// Theory returns the prediction for a lesson on a surface of some dimension, if there is one. Between sums over
+// patches, the student's filter takes the place of the dimension (Favero, Cagnetta and Wyart 2021), as long as every
+// patch of the teacher lies in one of the student's.
+func (l Lesson) Theory(dim int) (p Prediction, isKnown bool) {
+	student := l.Student
+	if c, is := student.(kernel.Convolution); is {
+		if c.Stride > 1 || c.Pool > 1 || l.Seen < c.Dim || l.Filter == 0 || l.Filter > c.Filter {
+			return p, false
+		}
+		student, dim = c.Base, min(dim, c.Filter)
+	}
+	radial, isRadial := student.(kernel.Radial)
+	if !isRadial {
+		return p, false
+	}
+	return Predict(l.Teacher, radial, dim), true
+}
+
 // MarginExponent returns (d + xi - 1)/(3d + xi - 3), the exponent of a support vector machine with a wide kernel
 // whose cusp is r^xi. The argument behind it needs a cusp, so it is NaN from xi = 2 on.
 func MarginExponent(k kernel.Radial, dim int) float64 {

@@ -15,6 +15,9 @@ import (
 	"kernelscope/core/work"
 )
 
+// TypicalPoints is how many stand for a distribution, to take the mean of a kernel over.
+const TypicalPoints = 500
+
 // A Trial is one repeat: its error at as many of the sizes as could be solved, and why not at the rest.
 type Trial struct {
 	Errors, Neighbours linalg.Vector

@@ -26,6 +26,7 @@ const (
 	landmarksPerRoot, mostLandmarks            = 8, 1024
 	recomputedPerRoot, mostRecomputedLandmarks = 48, 2048
 	rowsPerLandmark, leastLandmarkCap          = 24, 128
+	landmarkFlops                              = 4 // for each row of each vector
 	// A shift or pivot below these shares of the largest entry would be rounding.
 	leastShift, leastLandmarkPivot = 1e-13, 1e-12
 	stoppableRows                  = 1024 // handled between two looks at the context
@@ -58,6 +59,7 @@ func (p *preconditioner) landmarksWanted() int {
 		wanted = min(recomputedPerRoot*math.Sqrt(condition), mostRecomputedLandmarks)
 	}
 	affordable := (p.K.Budget() - keptBytes) / (8 * n)
+	wanted = min(wanted, p.K.RowFlops(n)/landmarkFlops) // they must not cost more than the product that they serve
 	return min(linalg.RoundUp(int(wanted), linalg.PackAlign), max(n/rowsPerLandmark, leastLandmarkCap), affordable)
 }
 

@@ -27,8 +27,8 @@ const (
 	// Conjugate gradients take at least about this many passes, so what costs fewer to factor is factored.
 	leastPasses = 12
 	mostPasses  = 1000
-	// A row's share of a pass beyond the product itself, in entries: the preconditioner and the vector updates.
-	rowOverhead = 1000
+	// A row's share of a pass beyond the product itself, in flops: the preconditioner and the vector updates.
+	rowOverhead = 2000
 )
 
 // A sweep is the one way in which every leading block gets solved: small ones by a growing factor, large ones by
@@ -88,7 +88,7 @@ func (w *sweep) passLimit() int {
 	passFlops := 1.0
 	for _, size := range w.sizes {
 		if size > SmallSize {
-			passFlops += 2 * float64(w.vectors.Rows) * float64(size) * float64(size+rowOverhead)
+			passFlops += float64(w.vectors.Rows) * float64(size) * (w.K.RowFlops(size) + rowOverhead)
 		}
 	}
 	return int(float64(n) * float64(n) * float64(n) / 3 / passFlops)

@@ -20,6 +20,8 @@ type Operator interface {
 	// Mul multiplies each vector, longest first, by the leading block of its length. Unless exact is set the product
 	// may be coarse, as far as Prepare allowed. Two calls may overlap.
 	Mul(ctx context.Context, vectors []linalg.Vector, exact bool) ([]linalg.Vector, error)
+	// RowFlops returns the work of one such product for each row of a leading block.
+	RowFlops(size int) float64
 
 	// Prepare readies for products in which errors far below the ridge do no harm. It does not wait.
 	Prepare(ctx context.Context, ridge float64)

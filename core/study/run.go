@@ -9,12 +9,14 @@ import (
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/table"
+	"kernelscope/core/work"
 )
 
 // A Run is what a study is given: its values, the session's means, and a way to show how it is getting on.
 type Run struct {
 	param.Values
 	Session *Session
+	Pool    work.Pool // the session's, unless the run computes in place
 
 	study     *Study
 	observer  Observer
@@ -23,6 +25,12 @@ type Run struct {
 	fixes     []param.Fix
 	standsFor string
 }
+
+// ComputeInPlace keeps all further work in this address space.
+func (r *Run) ComputeInPlace() { r.Pool = work.NewLocal(r.Pool.Workers(), r.Pool.Budget()) }
+
+// Offer adds a setting that the page can make in one click.
+func (r *Run) Offer(fix param.Fix) { r.fixes = append(r.fixes, fix) }
 
 // Caveat adds a note about the input, which goes with every result of the run.
 func (r *Run) Caveat(format string, args ...any) { r.Caveats(fmt.Sprintf(format, args...)) }
@@ -81,7 +89,7 @@ const browserFlops = 1.5e10
 
 // Expect announces the work ahead, in floating-point operations. It fails if that is more than the observer will wait for.
 func (r *Run) Expect(flops float64) error {
-	seconds := flops / browserFlops / float64(r.Session.Pool.Workers())
+	seconds := flops / browserFlops / float64(r.Pool.Workers())
 	if r.observer.Patience > 0 && seconds > r.observer.Patience {
 		return &LongRunError{seconds}
 	}

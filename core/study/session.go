@@ -69,7 +69,7 @@ func (s *Session) Run(ctx context.Context, request param.Request, observer Obser
 }
 
 func (s *Session) runOne(ctx context.Context, study *Study, values param.Values, idle []param.Idle, observer Observer) (*report.Result, error) {
-	r := &Run{Values: values, Session: s, study: study, observer: observer}
+	r := &Run{Values: values, Session: s, Pool: s.Pool, study: study, observer: observer}
 	for _, setting := range idle {
 		r.Caveat("The setting %s.", setting.Why)
 	}

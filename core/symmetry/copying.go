@@ -11,8 +11,6 @@ import (
 // column for each position and symbol. The feature is Phi = (Y - its mean over positions) / Overlap.
 type Copying struct{ Tokens }
 
-func (c Copying) sizes() (l, v float64) { return float64(c.Context), float64(c.Vocabulary) }
-
 // Overlap returns the mean of Phi.Y.
 func (c Copying) Overlap() float64 {
 	l, v := c.sizes()

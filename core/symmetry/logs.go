@@ -19,7 +19,8 @@ func logBinomial(n, k int) float64 {
 	return sum
 }
 
-func logAdd(a, b float64) float64 {
+// LogAdd returns ln(e^a + e^b).
+func LogAdd(a, b float64) float64 {
 	if high := max(a, b); !math.IsInf(high, -1) {
 		return high + math.Log1p(math.Exp(-math.Abs(a-b)))
 	}

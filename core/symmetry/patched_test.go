@@ -17,17 +17,9 @@ import (
 	"kernelscope/core/linalg"
 )
 
-func allCorners(dim int) linalg.Matrix {
-	x := linalg.New(1<<dim, dim)
-	for i := range x.Data {
-		x.Data[i] = float64(1-2*(i/dim>>(i%dim)&1)) / math.Sqrt(float64(dim))
-	}
-	return x
-}
-
 // enumerated returns the eigenvalues of each degree, largest first, from the kernel's matrix on every corner.
 func enumerated(k kernel.Kernel, dim int) (byDegree [][]float64) {
-	x := allCorners(dim)
+	x := ref.Corners(dim)
 	matrix := kernel.Matrix(k, x, x)
 	for degree := range dim + 1 {
 		sets := list.Filter(list.Count(x.Rows), func(set int) bool { return bits.OnesCount(uint(set)) == degree })
@@ -43,7 +35,7 @@ func enumerated(k kernel.Kernel, dim int) (byDegree [][]float64) {
 func TestAConvolutionOnTheCubeAgreesWithEnumeration(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		k := ref.SmallConvolution(t)
-		space, x := Cube{Dim: k.Dim}.For(k), allCorners(k.Dim)
+		space, x := Cube{Dim: k.Dim}.For(k), ref.Corners(k.Dim)
 		spectrum, matrix := ref.Must(space.Spectrum(k, k.Dim)), kernel.Matrix(k, x, x)
 		near := func(what string, got, want []float64) {
 			if len(got) != len(want) || !(floats.Distance(got, want, math.Inf(1)) < 1e-10*spectrum.Trace) {

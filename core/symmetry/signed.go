@@ -36,10 +36,10 @@ func mayBeNegative(k kernel.Kernel) bool {
 func checkShares(logs, shares []float64, trace float64) error {
 	const rounding = 1e-11
 	for degree, share := range shares {
-		if share < -rounding*math.Abs(trace) {
+		if share < -rounding*trace {
 			return &NegativeError{degree, share}
 		}
-		if share < rounding*math.Abs(trace) {
+		if share < rounding*trace {
 			logs[degree] = math.NaN()
 		}
 	}

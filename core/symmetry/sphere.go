@@ -48,7 +48,7 @@ func (s Sphere) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	switch {
 	case mayBeNegative(k):
 		all := make([]float64, max(maxDegree, checkedDegree)+1)
-		if err := checkShares(all, s.byParts(zonal, all), kernel.OfCosine(zonal, 1)); err != nil {
+		if err := checkShares(all, s.byParts(zonal, all), kernel.Size(zonal)); err != nil {
 			return Spectrum{}, err
 		}
 		copy(logs, all)
@@ -73,7 +73,7 @@ func (s Sphere) ofPowerSeries(coefficients []float64, l int) float64 {
 	for n := l; n < len(coefficients); n += 2 {
 		m := float64(n-l) / 2
 		rising := logGamma(half+float64(l)+m) - logGamma(half)
-		sum = logAdd(sum, math.Log(coefficients[n])+logGamma(float64(n)+1)-float64(n)*math.Ln2-logGamma(m+1)-rising)
+		sum = LogAdd(sum, math.Log(coefficients[n])+logGamma(float64(n)+1)-float64(n)*math.Ln2-logGamma(m+1)-rising)
 	}
 	return sum
 }

@@ -10,6 +10,8 @@ import (
 // positions that agree, which is the dot product of one-hot sequences scaled to unit length.
 type Tokens struct{ Context, Vocabulary int }
 
+func (t Tokens) sizes() (l, v float64) { return float64(t.Context), float64(t.Vocabulary) }
+
 // LogMultiplicity implements Measure.
 func (t Tokens) LogMultiplicity(degree int) float64 {
 	return logBinomial(t.Context, degree) + float64(degree)*math.Log(float64(t.Vocabulary-1))

@@ -74,11 +74,11 @@ func (w walk) logEigenvalues(k kernel.Zonal, maxDegree int) ([]float64, error) {
 		return logs, nil
 	}
 	const diverging = 1e6 // times the trace
-	if terms := k.Taylor(0, 1, mostSteps/4); !(floats.Norm(terms, 1) <= diverging*math.Abs(kernel.OfCosine(k, 1))) {
+	if terms := k.Taylor(0, 1, mostSteps/4); !(floats.Norm(terms, 1) <= diverging*kernel.Size(k)) {
 		return nil, UnknownError("This formula’s power series does not reach t = ±1, which the spectrum under this measure needs. Judge on the sphere.")
 	}
 	logs, shares := w.logShares(k, max(maxDegree, checkedDegree))
-	return logs[:maxDegree+1], checkShares(logs, shares, kernel.OfCosine(k, 1))
+	return logs[:maxDegree+1], checkShares(logs, shares, kernel.Size(k))
 }
 
 // logShares returns the logarithms of the eigenvalues, and each times its multiplicity.

@@ -182,7 +182,10 @@ func (a array) table(format string) (*Table, error) {
 		}
 		return nil, fmt.Errorf("%d bytes follow the array; save each array in a file of its own", len(a.data)-want)
 	}
-	t := &Table{Format: format, Rows: rows, Image: imageOf(a.shape[1:])}
+	t := &Table{Format: format, Rows: rows, grid: imageOf(a.shape[1:])}
+	if min(t.grid.Height, t.grid.Width) >= leastPictureSide {
+		t.Image = t.grid
+	}
 	switch {
 	case a.kind == "u1" && !a.fortran:
 		t.Columns = block(a.data, nil, cols, cols)
@@ -200,7 +203,7 @@ func (a array) table(format string) (*Table, error) {
 		t.Columns = block(nil, values, cols, cols)
 	}
 	for j := 0; j < cols && levels != nil; j++ {
-		t.Columns[j].Levels, t.Image = levels, Image{}
+		t.Columns[j].Levels, t.Image, t.grid = levels, Image{}, Image{}
 	}
 	if t.Image.Pixels() == 0 {
 		t.recogniseImages()
@@ -227,8 +230,10 @@ func (a array) each(rows, cols int, visit func(to, from int)) {
 	}
 }
 
-func imageOf(shape []int) Image {
-	var image Image
+// An array with a side shorter than this is taken for a table of features, which are standardised.
+const leastPictureSide = 8
+
+func imageOf(shape []int) (image Image) {
 	switch {
 	case len(shape) == 2:
 		image = Image{shape[0], shape[1], 1, false}
@@ -237,7 +242,7 @@ func imageOf(shape []int) Image {
 	case len(shape) == 3 && shape[0] <= 4:
 		image = Image{shape[1], shape[2], shape[0], true}
 	}
-	if min(image.Height, image.Width) < 8 {
+	if min(image.Height, image.Width) < 2 {
 		return Image{}
 	}
 	return image

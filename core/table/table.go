@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -35,9 +36,13 @@ type Table struct {
 	Notes   []string // what the reader skipped or interpreted
 	Doubts  []*Doubt // about what changes no number
 
-	sparse    bool // LIBSVM: an absent column is zero
+	grid      Image // of an array's rows, even if they are too small to count as pictures
+	sparse    bool  // LIBSVM: an absent column is zero
 	zeroBased bool
 }
+
+// Grid returns the shape of a row, where that is known.
+func (t *Table) Grid() Image { return cmp.Or(t.Image, t.grid) }
 
 // Image is the shape of a row that is a picture, whose pixels are the table's last columns. It is zero otherwise.
 type Image struct {

@@ -55,6 +55,15 @@ func SmallConvolution(t *rapid.T) kernel.Convolution {
 	return kernel.Convolution{Patches: p, Base: AnyKernel(p.Dim).Draw(t, "base"), Gain: 1.5}
 }
 
+// Corners lists all of the cube.
+func Corners(dim int) linalg.Matrix {
+	x := linalg.New(1<<dim, dim)
+	for i := range x.Data {
+		x.Data[i] = float64(1-2*(i/dim>>(i%dim)&1)) / math.Sqrt(float64(dim))
+	}
+	return x
+}
+
 // SkewedPoints draws unit vectors that are far from uniform, with some rows repeated.
 func SkewedPoints(rng *rand.Rand, n, dim int) linalg.Matrix {
 	x := linalg.New(n, dim)

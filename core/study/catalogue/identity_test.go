@@ -42,7 +42,7 @@ func twoFolders() besideSite {
 
 // The values are few, so that requests often differ in one setting alone, and would collide if joined as text.
 var (
-	kernelSettings = [][]string{{"kernel=ntk", "kernel=gaussian", "kernel=linear"}, {"length=1", "length=11"}, {"depth=1", "depth=2"}}
+	kernelSettings = [][]string{{"kernel=ntk", "kernel=gaussian", "kernel=linear"}, {"architecture=dense", "architecture=conv&filter=2"}, {"unit-trace=false", "unit-trace"}, {"length=1", "length=11"}, {"depth=1", "depth=2"}}
 	pointSettings  = [][]string{
 		{"data=sphere", "data=cube", "data=gaussian", "data=train/data.csv", "data=test/data.csv"}, {"measure=sphere", "measure=gaussian"},
 		{"dim=4", "dim=14"}, {"seed=1", "seed=11"}, {"variance=0.1", "variance=0.12"},
@@ -142,7 +142,7 @@ func TestEveryStudyKeepsTheBudget(t *testing.T) {
 	}
 	const budget, rest = 32 << 20, 32 << 20 // the matrix of 4,000 rows alone takes 128 MB
 	for _, link := range []string{
-		"learnability?samples=5000", "parity?samples=5000&mixing=1", "copying?samples=4000&context=2&vocabulary=3", "fit?samples=5000&length=2&ridge=0.1",
+		"copying?samples=3500", "learnability?samples=5000&architecture=conv", "learnability?samples=5000", "parity?samples=5000&mixing=1", "copying?samples=4000&context=2&vocabulary=3", "fit?samples=5000&length=2&ridge=0.1",
 		"learning-curve?data=sphere&sizes=1000,2500&repeats=2", "learning-curve?data=sphere&sizes=2700,4000&repeats=1",
 		"learning-curve?data=sphere&sizes=1000,2500&repeats=2&ridge=0", "learning-curve?data=sphere&sizes=2700,4000&repeats=1&ridge=0",
 		"learning-curve?data=sphere&target=sign(x1)&sizes=4000&repeats=2&learner=svm", "svm?sizes=4000&repeats=2&dim=10", "teacher-student?sizes=500,2000&test-points=100&repeats=2",

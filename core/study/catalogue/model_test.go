@@ -29,7 +29,8 @@ func TestASavedModelPredictsAsItsFitDid(t *testing.T) {
 	s, library := newSession(2), besideSite{"a.csv": shop(150, 1), "b.csv": shop(2, 2)}
 	s.Library = library
 	for _, settings := range []string{
-		"target=price", "target=price&neighbours=40", "target=price&centres=30", "target=price&pca=3&kernel=ntk", "target=price&kernel=linear", "target=price&raw=true&ignore=id", "target=grade", "target=grade&learner=svm",
+		"target=price", "target=price&neighbours=40", "target=price&centres=30", "target=price&architecture=conv&pool=2&unit-trace", "target=price&kernel=formula&kernel-formula=1/(1%2Br)",
+		"target=price&pca=3&kernel=ntk", "target=price&kernel=linear", "target=price&raw=true&ignore=id", "target=grade", "target=grade&learner=svm",
 	} {
 		fitted := ref.Must(attempt(s, "fit?data=a.csv&predict=b.csv&keep-model=yes&"+settings))
 		library["m.npz"] = string(fitted.Model)

@@ -29,14 +29,15 @@ var (
 var effortLimits = map[string]float64{"samples": 48, "repeats": 3, "test-points": 40}
 
 // These are drawn from their whole range where no regression runs.
-var sizeLimits = map[string]float64{"dim": 30, "context": 12, "vocabulary": 30, "held-out": 30, "pca": 12}
+var sizeLimits = map[string]float64{"dim": 30, "context": 12, "vocabulary": 30, "held-out": 30, "pca": 12, "filter": 6, "stride": 4, "pool": 8, "teacher-filter": 4}
 
 var sweptTexts = map[string][]string{
-	"target":       {"x1", "x1*x2", "abs(x1)+x2^3", "sin(5*x1)", "1e9*x1+x2^2", "1", "quadratic"},
-	"degrees":      {"0", "1", "2", "1,2,3", "2,5"},
-	"coefficients": {"1", "0,1", "1,0,0,1e-12", "0,0,5"},
-	"sizes":        {"2,3,4", "2,8,16,27", "4,9,16,25,36", "30"},
-	"data":         {"sphere", "cube", "gaussian", "train/data.csv"},
+	"target":         {"x1", "x1*x2", "abs(x1)+x2^3", "sin(5*x1)", "1e9*x1+x2^2", "1", "quadratic"},
+	"degrees":        {"0", "1", "2", "1,2,3", "2,5"},
+	"kernel-formula": {"exp(t)", "1/(1+r^2)", "1+t-t^2", "abs(t)", "(3*t^2-1)/2", "t^3+t", "exp(-r)", "0", "1/t"},
+	"coefficients":   {"1", "0,1", "1,0,0,1e-12", "0,0,5"},
+	"sizes":          {"2,3,4", "2,8,16,27", "4,9,16,25,36", "30"},
+	"data":           {"sphere", "cube", "gaussian", "train/data.csv"},
 }
 
 // drawNumber takes an end of the range, the usual range, or any order of magnitude.
@@ -89,6 +90,9 @@ func drawRequest(rng *rand.Rand, s *study.Study) param.Request {
 			request.Given[p.Name] = texts[rng.IntN(len(texts))]
 		}
 	}
+	if request.Given["kernel"] == "precomputed" {
+		request.Given["gram"], request.Given["data"] = "gram.csv", "train/data.csv"
+	}
 	if rng.IntN(5) == 0 && s.Params.Find("ridge") != nil {
 		request.Compare = []string{"ridge=0.01", "ridge=3"}
 	}
@@ -128,7 +132,7 @@ func faultsInBounds(r *report.Result) (faults []string, checked int) {
 	}
 	below("complexity", "sharp_samples", "measured_samples", 0)
 	below("complexity", "paper_samples", "sharp_samples", 0)
-	for _, proved := range []string{"log10_paper_samples", "log10_irrep_samples", "log10_norm_samples"} {
+	for _, proved := range []string{"log10_paper_samples", "log10_irrep_samples", "log10_norm_samples", "log10_sharp_samples"} {
 		if measured := r.Value("measured_samples"); r.Study != "manifold" && math.Log10(measured) < r.Value(proved)-1e-9 {
 			faults = append(faults, fmt.Sprintf("measured_samples %g is below %s %g", measured, proved, r.Value(proved)))
 		}
@@ -141,8 +145,8 @@ func claimsFalseZero(r *report.Result) bool {
 	positive := func(name string) bool { return r.Param(name) != "" && r.Param(name) != "0" }
 	isFull := slices.Contains([]string{"gaussian", "laplace", "matern"}, r.Param("kernel")) ||
 		slices.Contains([]string{"ntk", "nngp"}, r.Param("kernel")) && positive("bias-var") && positive("weight-var") && positive("depth")
-	text := r.Text()
-	return isFull && (strings.Contains(text, "never learned") || strings.Contains(text, "exactly 0"))
+	text, isDense := r.Text(), r.Param("architecture") != "conv" // a convolution has true zeros, which enumeration checks
+	return isFull && isDense && (strings.Contains(text, "never learned") || strings.Contains(text, "exactly 0"))
 }
 
 func TestSweepOfEveryStudy(t *testing.T) {
@@ -153,7 +157,8 @@ func TestSweepOfEveryStudy(t *testing.T) {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			rng, session := rand.New(rand.NewPCG(*sweepSeed, uint64(index))), newSession(1)
-			session.Library = twoFolders()
+			library := twoFolders()
+			library["gram.csv"], session.Library = givenMatrix()["gram.csv"], library
 			answered, compared := 0, 0
 			for range *sweepRuns {
 				request := drawRequest(rng, s)

@@ -38,7 +38,7 @@ func tuneRidge(ctx context.Context, r *study.Run, d scaling.OnData) error {
 	}
 	rows := min(mostRows, list.Last(d.Sizes))
 	pilot := model.Split{X: d.X.RowRange(0, rows), Y: linalg.FromRows(d.Y[:rows])}
-	tuned, err := model.Problem{}.Tune(ctx, r.Session.Pool, pilot, model.Settings{Kernel: d.Kernel}, model.Search{Ridge: true, Progress: r.Stage("Tuning")})
+	tuned, err := model.Problem{}.Tune(ctx, r.Pool, pilot, model.Settings{Kernel: d.Kernel}, model.Search{Ridge: true, Progress: r.Stage("Tuning")})
 	if errors.Is(err, model.ErrOverflow) {
 		return learners.Choice.Blame("%s", err)
 	}
@@ -65,7 +65,7 @@ func forecast(ctx context.Context, r *study.Run, d scaling.OnData) (*scaling.For
 		size := stat.Mean(kernel.Diagonal(d.Kernel, p.X), nil)
 		p.Ridges = list.Map([]float64{1e-8, 1e-6, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 10}, func(share float64) float64 { return share * size })
 	}
-	f, err := p.Forecast(ctx, r.Session.Pool, r.Stage("Forecasting"))
+	f, err := p.Forecast(ctx, r.Pool, r.Stage("Forecasting"))
 	if errors.Is(err, scaling.ErrNoForecast) {
 		r.Caveat("There is no forecast: %s.", err)
 		return nil, nil

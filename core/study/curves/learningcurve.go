@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kernelscope/core/chart"
-	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/param"
@@ -22,7 +21,8 @@ const (
 )
 
 var (
-	poolSize = input.Samples.Automatic("5,000, or all rows if fewer", input.Data).With(func(s *param.Spec) {
+	dataLearners = learners.OrPrecomputed()
+	poolSize     = input.Samples.Automatic("5,000, or all rows if fewer", input.Data).With(func(s *param.Spec) {
 		s.Label, s.Min, s.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
 	})
 	suitedLength = length.Automatic("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", input.Coordinates, learners.Choice)
@@ -36,14 +36,15 @@ var LearningCurve = &study.Study{
 		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams,
 		sizes.With(func(s *param.Spec) { s.Auto = "8, 16 and so on to 1,024, or less for a small pool" }),
 		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
-		input.Learner, learners.SuitedParams(input.Coordinates).Replace(suitedLength),
-		input.Ridge.Automatic("tuned", input.Coordinates, learners.Choice, length, input.Target, input.Noise).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
+		input.Learner, dataLearners.SuitedParams(input.Coordinates).Replace(suitedLength),
+		input.Ridge.Automatic("tuned", input.Coordinates, learners.Choice, input.ArchitectureParams, length, input.Target, input.Noise).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
 		input.Target, input.Noise.ByDefault(0), goal, ForecastRows, retune),
 	Presets: []study.Preset{
 		{Title: "Fashion-MNIST"},
 		{Title: "Samples for a goal", Query: "goal=0.05", AnyData: true},
 		{Title: "The error at 10,000", Query: "forecast=10000", AnyData: true},
 		{Title: "Four learners, one exponent", Query: fourLearners, AnyData: true},
+		{Title: "Dense against convolutional", Query: "kernel=gaussian&length=10&ridge=0.01&repeats=4&compare=series=dense&compare=architecture=conv,filter=7,stride=7,series=convolutional"},
 		{Title: "MNIST", Query: "data=mnist&stand-in=true&ridge=0"},
 		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true&ridge=0"},
 		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&ridge=0&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},
@@ -51,7 +52,7 @@ var LearningCurve = &study.Study{
 }
 
 func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error) {
-	data, title, err := loadPool(ctx, r)
+	data, err := loadPool(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -66,14 +67,21 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	if n > room {
 		return nil, sizes.Blame("sizes goes up to %d, and the pool has only %d rows besides those to test on; raise samples or lower sizes", n, room)
 	}
-	learners.Suit(r, input.SpreadOf(d.X, learners.Chosen(r).Reach))
-	if d.Kernel, err = learners.Build(r, kernel.Shape{Dim: d.X.Cols}); err != nil {
+	dataLearners.Suit(r, input.SpreadOf(d.X, dataLearners.Chosen(r).Reach))
+	typical := d.X.RowRange(0, min(d.X.Rows, scaling.TypicalPoints))
+	if input.IsPrecomputed.Holds(r) {
+		d.Kernel = kernel.Design{UnitTrace: input.UnitTrace.Of(r)}.Apply(data.given, d.X)
+	} else if d.Kernel, err = learners.BuildOn(ctx, r, data.shape, typical); err != nil {
 		return nil, err
+	}
+	title := data.title
+	if input.IsConvolutional.Holds(r) {
+		title += ", kernel" + input.DesignTitle(r)
 	}
 	if input.UsesSVM.Holds(r) {
 		d.Cost = costOf(r)
 	}
-	if err := r.Expect(float64(d.Repeats*n) * (float64(n*n)/3 + float64((n+2*d.Tests)*d.X.Cols))); err != nil {
+	if err := r.Expect(float64(d.Repeats*n) * (float64(n*n)/3 + float64(n+2*d.Tests)*(float64(d.X.Cols)+kernel.ExtraFlops(d.Kernel)/2))); err != nil {
 		return nil, err
 	}
 	if err := tuneRidge(ctx, r, d); err != nil {
@@ -85,29 +93,36 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 		return nil, err
 	}
 	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, ahead, title, d.X.Cols) }
-	curve, err := d.Run(ctx, r.Session.Pool, watch(r, word))
+	curve, err := d.Run(ctx, r.Pool, watch(r, word))
 	if err != nil {
 		return nil, err
 	}
 	return word(curve), nil
 }
 
-// loadPool returns the points that repeats draw from, and a title that names the task.
-func loadPool(ctx context.Context, r *study.Run) (data scaling.Data, title string, err error) {
+// A pool is the points that repeats draw from.
+type pool struct {
+	scaling.Data
+	title string // names the task
+	shape kernel.Shape
+	given kernel.Precomputed // if the kernel is
+}
+
+func loadPool(ctx context.Context, r *study.Run) (data pool, err error) {
 	t, target, err := input.Supervised(ctx, r, usualPool)
 	if err != nil {
-		return data, "", err
+		return data, err
 	}
-	s, err := dataset.Select(t, input.Choice(r, target))
+	s, given, err := input.Select(ctx, r, t, target)
 	if err != nil {
-		return data, "", err
+		return data, err
 	}
 	poolSize.Resolve(r, min(poolSize.OrElse(r, usualPool), len(s.Rows)))
 	rows := input.Order(r).Of(s.Rows, "shuffle", 0)[:poolSize.Of(r)]
 	r.Stage("Preparing the data")
-	data, err = scaling.Prepare(ctx, r.Session.Pool, s, rows, input.Preparation(r, s), input.UsesSVM.Holds(r))
+	data.Data, err = scaling.Prepare(ctx, r.Pool, s, rows, input.Preparation(r, s), input.UsesSVM.Holds(r))
 	if err != nil {
-		return data, "", err
+		return data, err
 	}
 	r.Caveats(s.Notes...)
 	r.Caveats(data.Transform.Notes...)
@@ -126,7 +141,8 @@ func loadPool(ctx context.Context, r *study.Run) (data scaling.Data, title strin
 	case data.Classes == 2:
 		task += ": one class against the other"
 	}
-	return data, input.Title(r, task, data.X.Cols), nil
+	data.title, data.shape, data.given = input.Title(r, task, data.X.Cols), input.ShapeOf(s, data.X.Cols), given
+	return data, nil
 }
 
 // published holds the exponents that Spigler, Paccolat, Geiger and Wyart report, on larger training sets.
@@ -158,19 +174,11 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 	if c.isPowerLaw() {
 		r.Add("Twice the samples leave %.0f%% of the error.", 100*math.Pow(2, -c.Law.Beta))
 	}
-	if dimension.IsKnown() {
-		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
+	if c.Neighbours != nil {
+		c.addNeighbours(r, dimension, coordinates)
 	} else {
-		r.Note("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
+		r.Note("A given matrix has no coordinates, so there are no neighbour distances and no effective dimension.")
 	}
-
-	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("neighbor_distance", c.Neighbours))
-	figure := chart.Figure{Title: title, X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
-	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Neighbours)
-	if x := list.Floats(c.Closing.Sizes); dimension.IsKnown() {
-		figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Closing.At)).Tag = "as if d = " + dimension.Number()
-	}
-	r.Figures = append(r.Figures, figure)
 	const usualReach, farthestReach = 10, 1e4 // times the pilot, that a forecast is drawn to
 	needed := math.NaN()
 	if goal.HasValue(v) {
@@ -181,4 +189,20 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 		wordForecast(r, v, ahead, min(reach, farthestReach)*float64(ahead.Pilot))
 	}
 	return r
+}
+
+func (c curveReport) addNeighbours(r *report.Result, dimension report.Claim, coordinates int) {
+	if dimension.IsKnown() {
+		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
+	} else {
+		r.Note("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
+	}
+
+	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("neighbor_distance", c.Neighbours))
+	figure := chart.Figure{Title: c.title, X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
+	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Neighbours)
+	if x := list.Floats(c.Closing.Sizes); dimension.IsKnown() {
+		figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Closing.At)).Tag = "as if d = " + dimension.Number()
+	}
+	r.Figures = append(r.Figures, figure)
 }

@@ -52,11 +52,11 @@ func runSVM(ctx context.Context, r *study.Run) (_ *report.Result, err error) {
 		Sizes: halvings(r, samples.OrElse(r, usualSize)), Tests: tests.Of(r), Repeats: input.Repeats.Of(r), Seed: input.SeedOf(r),
 	}
 	samples.Resolve(r, list.Last(b.Sizes))
-	if b.Kernel, err = learners.Build(r, kernel.Shape{Dim: b.Dim}); err != nil {
+	if b.Kernel, err = learners.BuildOn(ctx, r, kernel.Shape{Dim: b.Dim}, b.Typical()); err != nil {
 		return nil, err
 	}
 	n := float64(list.Last(b.Sizes))
-	if err := r.Expect(float64(b.Repeats) * n * (n + float64(b.Tests)) * float64(200+2*b.Dim)); err != nil {
+	if err := r.Expect(float64(b.Repeats) * n * (n + float64(b.Tests)) * (float64(200+2*b.Dim) + kernel.ExtraFlops(b.Kernel))); err != nil {
 		return nil, err
 	}
 	spacing := b.Spacing()
@@ -65,7 +65,7 @@ func runSVM(ctx context.Context, r *study.Run) (_ *report.Result, err error) {
 	}
 	var pictures []chart.Figure
 	if b.Dim == 2 {
-		if picture, err := b.Picture(ctx, spacing, r.Session.Pool.Budget()); err == nil { // the curve reports a failure
+		if picture, err := b.Picture(ctx, spacing, r.Pool.Budget()); err == nil { // the curve reports a failure
 			pictures = append(pictures, drawBoundary(b, picture))
 		}
 	}
@@ -74,7 +74,7 @@ func runSVM(ctx context.Context, r *study.Run) (_ *report.Result, err error) {
 		result.Figures = append(result.Figures, pictures...)
 		return result
 	}
-	curve, err := b.Run(ctx, r.Session.Pool, spacing, watch(r, word))
+	curve, err := b.Run(ctx, r.Pool, spacing, watch(r, word))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ var regimeWords = map[scaling.Regime]string{
 
 func wordBoundary(v param.Reader, b scaling.Boundary, spacing float64, curve scaling.Curve) *report.Result {
 	regime, exponent := b.Theory(spacing)
-	title := "Classes split by " + strings.ToLower(boundary.Title(boundary.Of(v))) + ", " + learners.Title(v) + " kernel"
+	title := "Classes split by " + strings.ToLower(boundary.Title(boundary.Of(v))) + ", " + learners.Title(v) + " kernel" + input.DesignTitle(v)
 	if radial, is := b.Kernel.(kernel.Radial); is {
 		title += ", length " + report.Exact(radial.Scale()).String()
 	}

@@ -12,6 +12,7 @@ import (
 	"kernelscope/core/scaling"
 	"kernelscope/core/study"
 	"kernelscope/core/study/input"
+	"kernelscope/core/symmetry"
 )
 
 const (
@@ -46,6 +47,10 @@ var (
 		Name: "teacher-dim", Label: "Coordinates seen", Group: teacherGroup, Min: 1, Max: 1001, Slider: [2]float64{1, 8},
 		Help: "The teacher depends on only this many coordinates, while the student sees them all.",
 	}).Automatic("all", surfaceDim).When(onSphere)
+	teacherFilter = param.NewInteger(param.Spec{
+		Name: "teacher-filter", Label: "Filter", Group: teacherGroup, Min: 0, Max: 1001, Slider: [2]float64{0, 8}, More: true,
+		Help: "Makes the teacher a sum of independent fields, one on each run of this many coordinates. With 0 it is one field on all of them.",
+	}).Automatic("the student’s filter, or 0 if that is dense", input.Architecture, input.Filter).When(onSphere)
 )
 
 const (
@@ -59,7 +64,7 @@ var TeacherStudent = &study.Study{
 	About: "Regression on a random field of known smoothness: the measured exponent beside β = min(α_T − d, 2α_S)/d.",
 	Params: param.Join(
 		points, surfaceDim, lessonSizes, param.Join(samples, input.Repeats.ByDefault(4), tests.ByDefault(512), input.Seed).When(onSphere),
-		teachers.Params().Replace(teacherLength), teacherDim,
+		teachers.Params().Replace(teacherLength), teacherDim, teacherFilter,
 		learners.Params().Replace(length.Automatic(lengthRule, surfaceDim, points)), input.Ridge.ByDefault(0).Sliding(1e-10, 1).When(onSphere)),
 	Presets: []study.Preset{
 		{Title: "Laplace teacher"},
@@ -67,6 +72,8 @@ var TeacherStudent = &study.Study{
 		{Title: "Gaussian teacher: 2 + 2/d", Query: "teacher=gaussian&" + fourLowDims},
 		{Title: "Matérn teachers", Query: "dim=1&" + fourNus},
 		{Title: "On the lattice", Query: "points=lattice&dim=2&" + fourNus},
+		{Title: "Locality lifts the curse", Query: "teacher-filter=3&repeats=3&test-points=256&compare=dim=8,series=dense, d = 8&compare=dim=8,architecture=conv,filter=3,series=convolutional, d = 8" +
+			"&compare=dim=17,architecture=conv,filter=3,series=convolutional, d = 17"},
 		{Title: "Inside the RKHS", Query: "teacher=matern&teacher-nu=2.5"},
 		{Title: "Hidden invariance", Query: "dim=4&teacher=matern&teacher-nu=0.5&compare=teacher-dim=1&compare=teacher-dim=2&compare=teacher-dim=3&compare=teacher-dim=5"},
 	},
@@ -79,7 +86,8 @@ func runTeacherStudent(ctx context.Context, r *study.Run) (*report.Result, error
 	}
 	length.OrElse(r, usualLength)
 	teacherLength.OrElse(r, usualLength)
-	student, err := learners.Build(r, kernel.Shape{Dim: dim + 1})
+	typical := symmetry.Sphere{Dim: dim + 1}.Sample(input.SeedOf(r).Stream("typical", 0), scaling.TypicalPoints)
+	student, err := learners.BuildOn(ctx, r, kernel.Shape{Dim: dim + 1}, typical)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +97,14 @@ func runTeacherStudent(ctx context.Context, r *study.Run) (*report.Result, error
 	}
 	lesson := scaling.Lesson{Student: student, Ridge: input.Ridge.Of(r)}
 	lesson.Teacher, _ = teacher.(kernel.Radial) // only radial families are offered
-	word := func(c scaling.Curve) *report.Result { return wordLesson(r, lesson, c) }
 	measure := measureOnLattice
 	if onSphere.Holds(r) {
 		measure = measureOnSphere
+		if lesson.Seen, lesson.Filter, err = teacherReach(r); err != nil {
+			return nil, err
+		}
 	}
+	word := func(c scaling.Curve) *report.Result { return wordLesson(r, lesson, c) }
 	curve, err := measure(ctx, r, lesson, watch(r, word))
 	if err != nil {
 		return nil, err
@@ -101,22 +112,34 @@ func runTeacherStudent(ctx context.Context, r *study.Run) (*report.Result, error
 	return word(curve), nil
 }
 
+// teacherReach resolves how many coordinates the teacher depends on, and how many of them at a time.
+func teacherReach(v param.Reader) (seen, filter int, err error) {
+	dim := surfaceDim.Of(v)
+	seen = teacherDim.OrElse(v, dim+1)
+	if seen > dim+1 {
+		return 0, 0, teacherDim.Blame("teacher-dim is %d, and a %d-sphere has only %d coordinates", seen, dim, dim+1)
+	}
+	if input.IsConvolutional.Holds(v) {
+		teacherFilter.OrElse(v, min(seen, input.Filter.Of(v)))
+	}
+	if filter = teacherFilter.Of(v); filter > seen {
+		return 0, 0, teacherFilter.Blame("teacher-filter is %d, and the teacher sees only %d coordinates", filter, seen)
+	}
+	return seen, filter, nil
+}
+
 func measureOnSphere(ctx context.Context, r *study.Run, lesson scaling.Lesson, watcher scaling.Watcher) (scaling.Curve, error) {
 	s := scaling.OnSphere{Lesson: lesson, Dim: surfaceDim.Of(r), Tests: tests.Of(r), Repeats: input.Repeats.Of(r), Seed: input.SeedOf(r)}
-	s.Seen = teacherDim.OrElse(r, s.Dim+1)
-	if s.Seen > s.Dim+1 {
-		return scaling.Curve{}, teacherDim.Blame("teacher-dim is %d, and a %d-sphere has only %d coordinates", s.Seen, s.Dim, s.Dim+1)
-	}
 	s.Sizes = halvings(r, samples.OrElse(r, usualSize))
 	if list.Last(s.Sizes) > largestSize {
 		return scaling.Curve{}, sizes.Blame("sizes goes up to %d, and on the sphere the limit is %d", list.Last(s.Sizes), largestSize)
 	}
 	samples.Resolve(r, list.Last(s.Sizes))
 	n := float64(list.Last(s.Sizes))
-	if err := r.Expect(float64(s.Repeats) * n * n * (n/3 + 4*float64(s.Tests))); err != nil {
+	if err := r.Expect(float64(s.Repeats) * n * n * (n/3 + 4*float64(s.Tests) + kernel.ExtraFlops(s.Student) + float64(200*s.Seen*min(s.Filter, 1)))); err != nil {
 		return scaling.Curve{}, err
 	}
-	return s.Run(ctx, r.Session.Pool, watcher)
+	return s.Run(ctx, r.Pool, watcher)
 }
 
 var usualLatticeSizes = [][]int{1: {8, 16, 32, 64, 128, 256, 512, 1024}, 2: {16, 36, 64, 121, 256, 529, 1024, 2025}, 3: {8, 27, 64, 125, 216, 512, 1000, 1728}}
@@ -160,15 +183,15 @@ var (
 
 func wordLesson(v param.Reader, lesson scaling.Lesson, curve scaling.Curve) *report.Result {
 	dim := surfaceDim.Of(v)
-	title := fmt.Sprintf("%s teacher, %s student, d = %d", teachers.Title(v), learners.Title(v), dim)
+	teacher := teachers.Title(v) + " teacher"
+	if lesson.Filter > 0 {
+		teacher += " on patches of " + report.Whole(lesson.Filter)
+	}
+	title := fmt.Sprintf("%s, %s student%s, d = %d", teacher, learners.Title(v), input.DesignTitle(v), dim)
 	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain)}
-	student, hasTheory := lesson.Student.(kernel.Radial)
-	var theory scaling.Prediction
-	if hasTheory {
-		theory = scaling.Predict(lesson.Teacher, student, dim)
-		if lesson.Ridge == 0 && !math.IsInf(theory.Beta, 1) {
-			c.predicted = report.Predicted(theory.Beta, report.Plain)
-		}
+	theory, hasTheory := lesson.Theory(dim)
+	if hasTheory && lesson.Ridge == 0 && !math.IsInf(theory.Beta, 1) {
+		c.predicted = report.Predicted(theory.Beta, report.Plain)
 	}
 
 	r := c.result()
@@ -183,10 +206,13 @@ func wordLesson(v param.Reader, lesson scaling.Lesson, curve scaling.Curve) *rep
 	if !hasTheory {
 		r.Set("branch", math.NaN())
 		r.Set("in_rkhs", math.NaN())
-		r.Note("The theory is for a student that depends on distance alone, so this one has no predicted exponent.")
+		r.Note("The theory is for a student that depends on distance alone, on whole inputs or on unpooled patches of stride 1 that hold the teacher’s. This one has no predicted exponent.")
 		return r
 	}
 	wordTheory(r, c, theory, lesson.Ridge)
+	if input.IsConvolutional.Holds(v) && c.predicted.IsKnown() {
+		r.Add("For patches, the student’s filter takes the place of d in it, by an argument of Favero, Cagnetta and Wyart.")
+	}
 	return r
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -31,7 +32,7 @@ var (
 	})
 	predict = param.NewData(param.Spec{
 		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}},
-		Help: "A second file to predict for. Its columns are matched by name.",
+		Help: "A second file to predict for. Its columns are matched by name. With a Gram matrix, it is the kernel between further rows and those of the data.",
 	}).Needing(input.Data)
 	second = input.SecondFile(predict)
 	task   = param.NewChoice(param.Spec{
@@ -64,18 +65,15 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 		return nil, err
 	}
 	r.Stage("Preparing the data")
-	scored, err := problem.HoldOut(ctx, r.Session.Pool)
+	scored, err := problem.HoldOut(ctx, r.Pool)
 	if err != nil {
 		return nil, blameSetting(err)
-	}
-	if err := r.Expect(expectedFlops(r, problem, scored)); err != nil {
-		return nil, err
 	}
 	settings, err := tune(ctx, r, problem, scored)
 	if err != nil {
 		return nil, blameSetting(err)
 	}
-	evaluation, err := problem.Evaluate(ctx, r.Session.Pool, scored, settings, r.Stage("Fitting"))
+	evaluation, err := problem.Evaluate(ctx, r.Pool, scored, settings, r.Stage("Fitting"))
 	if err != nil {
 		return nil, blameSetting(err)
 	}
@@ -88,12 +86,12 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 		r.Caveat("All rows are regressed on the kernel’s values at no more than %d of them, the centres. This fit has no leave-one-out error or marginal likelihood.", settings.Centres)
 	}
 	if evaluation.Iterated {
-		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Session.Pool)))
+		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Pool)))
 	}
-	result := fitReport{Values: r.Values, Problem: problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result()
+	result := fitReport{Values: r.Values, Problem: problem.Problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result()
 	if problem.Keep {
 		result.Note(ModelWarning)
-		result.Model, err = save(r, problem, evaluation)
+		result.Model, err = save(r, problem.Problem, evaluation)
 	}
 	return result, err
 }
@@ -111,30 +109,51 @@ func blameSetting(err error) error {
 	return input.BlameRidge(err)
 }
 
-// poseProblem settles the rows, the features and the task.
-func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error) {
+// A fitProblem has the kernel's matrix too, if that is given.
+type fitProblem struct {
+	model.Problem
+	given kernel.Precomputed
+}
+
+// selectRows settles the rows and features of both files.
+func (p *fitProblem) selectRows(ctx context.Context, r *study.Run) error {
 	t, target, err := input.Supervised(ctx, r, usualGeneratedRows)
 	if err != nil {
-		return p, err
+		return err
 	}
 	var other *table.Table
-	if predict.HasValue(r) {
+	if predict.HasValue(r) && !p.IsNumbered {
 		queries, err := second.LoadLike(ctx, r, t, r)
 		if err != nil {
-			return p, err
+			return err
 		}
 		t, other = table.Align(t, queries.Table)
 		r.Caveats(list.Map(other.Notes, func(note string) string { return other.Name + ": " + note })...)
 	}
-	if p.Selection, err = dataset.Select(t, input.Choice(r, target)); err != nil {
-		return p, err
+	if p.Selection, p.given, err = input.Select(ctx, r, t, target); err != nil {
+		return err
 	}
 	r.Caveats(p.Selection.Notes...)
-	if other != nil {
-		if p.Query, err = p.Selection.Match(other, predict.Name); err != nil {
-			return p, err
+	switch {
+	case other != nil:
+		if p.Query, err = p.Selection.Match(other, predict.Name); err == nil {
+			r.Caveats(p.Query.Notes...)
 		}
-		r.Caveats(p.Query.Notes...)
+	case predict.HasValue(r):
+		p.Query, err = second.LoadFurther(ctx, r, &p.given)
+		r.Caveat("The kernel between a further row and itself is not given, so its prediction has no variance.")
+	}
+	return err
+}
+
+// poseProblem settles the rows, the features and the task.
+func poseProblem(ctx context.Context, r *study.Run) (p fitProblem, err error) {
+	p.IsNumbered = input.IsPrecomputed.Holds(r)
+	if p.IsNumbered && KeepModel.HasValue(r) {
+		return p, kernels.Choice.Blame("%s", errNoMatrix)
+	}
+	if err := p.selectRows(ctx, r); err != nil {
+		return p, err
 	}
 	available := len(p.Selection.Rows)
 	n := min(rows.OrElse(r, available), available)
@@ -144,7 +163,7 @@ func poseProblem(ctx context.Context, r *study.Run) (p model.Problem, err error)
 	rows.Resolve(r, n)
 	p.Order, p.Preparation, p.Keep = input.Order(r), input.Preparation(r, p.Selection), KeepModel.HasValue(r)
 	p.Rows = p.Order.Of(p.Selection.Rows, "shuffle", 0)[:n]
-	p.Classes, err = classesOf(r, p)
+	p.Classes, err = classesOf(r, p.Problem)
 	if err == nil && p.Query != nil {
 		err = checkScores(p.Query, p.Classes, predict)
 	}

@@ -92,14 +92,16 @@ func (f fitReport) setValues(r *report.Result) {
 func (f fitReport) summarise(r *report.Result) {
 	_, label, _ := f.scoring()
 	scoreTerm := report.Term{Label: label + ", held out", Help: "On rows that scaling, PCA, tuning and fitting never saw."}
-	r.Summary.Add(0, predictorTerm.Text(kernels.Chosen(f).Title+" kernel"), scoreTerm.Claim(f.score(f.Test)))
+	r.Summary.Add(0, predictorTerm.Text(kernels.Title(f)+" kernel"), scoreTerm.Claim(f.score(f.Test)))
 	switch {
 	case input.UsesSVM.Holds(f) && f.Model != nil:
 		r.Summary.Extend(supportTerm.Text(report.Whole(f.Model.SupportVectors())))
 	case !math.IsNaN(f.LeftOut) && !math.IsInf(f.likelihood(), 0):
 		r.Summary.Extend(leftOutTerm.Claim(f.score(f.LeftOut)), likelihoodTerm.Claim(report.Exact(f.likelihood())))
 	}
-	r.Summary.Add(chart.Ink, predictorTerm.Text("linear baseline"), scoreTerm.Claim(f.score(f.Linear)))
+	if !f.IsNumbered {
+		r.Summary.Add(chart.Ink, predictorTerm.Text("linear baseline"), scoreTerm.Claim(f.score(f.Linear)))
+	}
 	r.Summary.Add(chart.Ink, predictorTerm.Text("constant baseline"), scoreTerm.Claim(f.score(f.Flat)))
 	r.Headlines = []report.Headline{{Topic: label + " on held-out rows", Claim: f.score(f.Test)}}
 	r.Trend.Axis = chart.Axis{Label: scoreTerm.Label}
@@ -164,7 +166,10 @@ func (f fitReport) predictor() predictor {
 
 // sayChoice tells what tuning settled.
 func (f fitReport) sayChoice(r *report.Result) {
-	choice := "The kernel is " + kernels.Title(f)
+	choice := "The kernel is " + kernels.Title(f) + input.DesignTitle(f)
+	if f.IsNumbered {
+		choice = "The kernel is the given matrix"
+	}
 	if f.settings.Stretch != nil {
 		choice += ", with a length for each feature"
 	} else if mayBeRadial.Holds(f) {

@@ -23,9 +23,9 @@ var (
 	kernels = input.Kernels{
 		Families: kernel.Families,
 		Choice:   input.Family.Automatic("the best of Gaussian, Matérn and Laplace; Gaussian if a length is given", input.Coordinates, input.Target),
-	}
+	}.OrPrecomputed()
 	// tunedFrom are the parameters whose change calls for tuning again.
-	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.Target)
+	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.ArchitectureParams, input.Target)
 
 	isUnchosen  = param.Condition{Test: func(v param.Values) bool { return kernels.Chosen(v) == nil }, Text: "it is left to tuning"}
 	mayBeRadial = param.Condition{
@@ -35,7 +35,7 @@ var (
 	lengths = param.NewNumbers(param.Spec{
 		Name: "lengths", Label: "A length for each", Group: input.KernelGroup, Min: kernel.Length.Min / 1e6, Max: kernel.Length.Max * 1e6, More: true,
 		Help: "One length for each feature, in the order of the columns, after standardising. A category has one for each of its values.",
-	}).Automatic("tuned, where that beats one length for all", tunedFrom).When(mayBeRadial)
+	}).Automatic("tuned, where that beats one length for all", tunedFrom).When(mayBeRadial).When(input.IsDense)
 	length = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom).With(func(s *param.Spec) {
 		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "lengths is not given"}}
 	})
@@ -53,53 +53,73 @@ var (
 	neighbours   = param.NewInteger(param.Spec{
 		Name: "neighbours", Label: "Nearest rows", Group: input.KernelGroup, Min: 0, Max: 2000, More: true,
 		Help: "Predict by exact regression on this many nearest rows. 0 uses all rows, which past 8,000 takes iterations and gives no intervals.",
-	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.UsesRidge).When(hasNoCentres)
+	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.IsDense).When(input.UsesRidge).When(hasNoCentres)
 )
 
 // tunesForManyRows reports whether tuning is to choose between the nearest rows and centres.
 func tunesForManyRows(r *study.Run, problem model.Problem) bool {
 	isSettled := input.Raw.Of(r) || input.Ridge.Given(r) && (length.Given(r) || lengths.Given(r))
-	isOpen := mayBeRadial.Holds(r) && input.UsesRidge.Holds(r) && hasNoCentres.Holds(r) && !neighbours.HasValue(r)
+	isOpen := mayBeRadial.Holds(r) && input.IsDense.Holds(r) && input.UsesRidge.Holds(r) && hasNoCentres.Holds(r) && !neighbours.HasValue(r)
 	return len(problem.Rows) > model.MostFactoredRows && isOpen && !isSettled
 }
 
 // expectedFlops estimates the work of a fit that is not yet tuned.
-func expectedFlops(r *study.Run, problem model.Problem, scored model.Split) float64 {
-	n, features := float64(len(problem.Rows)), float64(scored.X.Cols)
-	switch m := float64(centres.Of(r)); {
-	case m > 0:
-		return 2 * n * m * (m + features)
-	case neighbours.Of(r) > 0 || tunesForManyRows(r, problem):
-		return n * float64(scored.Queries.Rows) * (50 + 4*features)
+func expectedFlops(problem model.Problem, scored model.Split, settings model.Settings, search model.Search) float64 {
+	const tunedEntries = 3e7 // of all the kernel matrices that tuning a length builds
+	n := float64(len(problem.Rows))
+	entry, tuning := 2*float64(scored.X.Cols)+kernel.ExtraFlops(settings.Design.Wrap(settings.Kernel)), 0.0
+	if search.Length || search.Ridge {
+		tuning = min(tunedEntries, 100*n*n) * entry
 	}
-	return min(2*n*n*n, 4000*n*n) + 2*n*n*features
+	switch m := float64(settings.Centres); {
+	case m > 0:
+		return tuning + n*m*(2*m+entry)
+	case settings.Neighbours > 0 || search.ManyRows:
+		return tuning + n*float64(scored.Queries.Rows)*(50+2*entry)
+	}
+	return tuning + min(2*n*n*n, 4000*n*n) + n*n*entry
 }
 
-// tune settles what was not given, from the training rows alone. With raw nothing is tuned, and all that is 1.
-func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model.Split) (settings model.Settings, err error) {
+// searchOf says what is left to tuning. With raw nothing is.
+func searchOf(r *study.Run, problem model.Problem) model.Search {
 	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
 	search := model.Search{
 		Length: !raw && !length.HasValue(r) && !lengths.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
 		ManyRows: tunesForManyRows(r, problem), Centres: !centres.HasValue(r), Progress: r.Stage("Tuning"),
 	}
-	search.Lengths = search.Length && problem.Selection.Table.Image.Pixels() == 0
+	search.Lengths = search.Length && input.IsDense.Holds(r) && problem.Selection.Table.Image.Pixels() == 0
 	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
 		search.Families = searchedFamilies(nu.Of(r))
 	}
+	return search
+}
+
+// tune settles what was not given, from the training rows alone. With raw all that is 1.
+func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Split) (settings model.Settings, err error) {
+	search := searchOf(r, problem.Problem)
 	kernels.Choice.OrElse(r, usualFamily)
 	spread := input.SpreadOf(scored.X, 1)
-	if raw {
+	if input.Raw.Of(r) {
 		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }
 	}
 	kernels.Suit(r, spread)
 	input.Ridge.OrElse(r, 1)
-	if usesSVM {
+	if input.UsesSVM.Holds(r) {
 		input.Cost.OrElse(r, 1)
 	}
-	if settings, err = settingsOf(r, scored.X.Cols); err != nil {
+	if settings, err = settingsOf(r, input.ShapeOf(problem.Selection, scored.X.Cols)); err != nil {
 		return settings, err
 	}
-	if settings, err = problem.Tune(ctx, r.Session.Pool, scored, settings, search); err != nil {
+	if problem.IsNumbered {
+		settings.Kernel = problem.given
+	}
+	if err := r.Expect(expectedFlops(problem.Problem, scored, settings, search)); err != nil {
+		return settings, err
+	}
+	if err := input.CheckFormula(ctx, settings.Design.Wrap(settings.Kernel), scored.X); err != nil {
+		return settings, err
+	}
+	if settings, err = problem.Tune(ctx, r.Pool, scored, settings, search); err != nil {
 		return settings, err
 	}
 	resolve(r, settings)
@@ -107,7 +127,7 @@ func tune(ctx context.Context, r *study.Run, problem model.Problem, scored model
 }
 
 // settingsOf reads settings whose parameters all have values.
-func settingsOf(v param.Reader, features int) (s model.Settings, err error) {
+func settingsOf(v param.Reader, shape kernel.Shape) (s model.Settings, err error) {
 	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Neighbours: neighbours.Of(v), Centres: centres.Of(v)}
 	if input.UsesSVM.Holds(v) {
 		s.Cost = input.Cost.Of(v)
@@ -115,11 +135,14 @@ func settingsOf(v param.Reader, features int) (s model.Settings, err error) {
 	if lengths.HasValue(v) {
 		length.Resolve(v, 1)
 	}
-	if s.Kernel, err = kernels.Build(v, kernel.Shape{Dim: features}); err != nil || !lengths.HasValue(v) {
+	if s.Design, err = input.DesignOf(v, shape); err != nil {
 		return s, err
 	}
-	if given := lengths.Of(v); len(given) != features {
-		return s, lengths.Blame("lengths has %d numbers, and there are %d features", len(given), features)
+	if s.Kernel, err = kernels.Build(v, shape); err != nil || !lengths.HasValue(v) {
+		return s, err
+	}
+	if given := lengths.Of(v); len(given) != shape.Dim {
+		return s, lengths.Blame("lengths has %d numbers, and there are %d features", len(given), shape.Dim)
 	}
 	return s.WithLengths(lengths.Of(v)), nil
 }

@@ -19,7 +19,7 @@ import (
 
 const edge, gridPoints, posteriorDraws = 3.0, 121, 4
 
-var playedKernels = input.AnyKernel.ByDefault(kernel.Gaussian{})
+var playedKernels = input.Kernels{Choice: input.Family, Families: kernel.Families, AlwaysDense: true}.ByDefault(kernel.Gaussian{})
 
 var points = param.NewNumbers(param.Spec{
 	Name: "points", Label: "Points", Group: input.DataGroup, Default: "-2.1,-0.9,-1.2,0.6,-0.4,0.9,0.9,-0.5,2,0.4", Min: -edge, Max: edge,
@@ -45,13 +45,13 @@ func runPlayground(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if len(values)%2 != 0 {
 		return nil, points.Blame("points takes pairs x, y, and has an odd count of numbers: %d", len(values))
 	}
-	k, err := playedKernels.Build(r, kernel.Shape{Dim: 1})
-	if err != nil {
-		return nil, err
-	}
 	pairs := linalg.Shape(values, len(values)/2, 2)
 	x, y := pairs.Column(0), pairs.Column(1)
 	line := list.Map(list.Count(gridPoints), func(i int) float64 { return edge * (2*float64(i)/(gridPoints-1) - 1) })
+	k, err := playedKernels.BuildOn(ctx, r, kernel.Shape{Dim: 1}, linalg.Shape(line, gridPoints, 1))
+	if err != nil {
+		return nil, err
+	}
 	normals := random.Normals(input.SeedOf(r).Stream("posterior", 0), posteriorDraws, gridPoints)
 	posterior, err := model.NewPosterior(ctx, k, input.Ridge.Of(r), linalg.Shape(x, len(x), 1), y, linalg.Shape(line, gridPoints, 1), normals)
 	if err != nil {

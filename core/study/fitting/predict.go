@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ var Predict = &study.Study{
 	}), input.ReadParams),
 }
 
+var errNoMatrix = errors.New("a model of a precomputed kernel is not saved; give the kernel between the further rows and these in predict")
+
 // save returns the file of a fit. It names none of the user's files.
 func save(r *study.Run, problem model.Problem, e model.Evaluation) ([]byte, error) {
 	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Missing, input.MainFile.Reading.Categories)
@@ -67,10 +70,13 @@ func openModel(ctx context.Context, r *study.Run) (saved model.Saved, fitted par
 	if err == nil {
 		fitted, err = request.Values()
 	}
+	if err == nil && input.IsPrecomputed.Holds(fitted) {
+		err = errNoMatrix
+	}
 	var settings model.Settings
 	if err == nil {
 		kernels.Choice.OrElse(fitted, usualFamily)
-		settings, err = settingsOf(fitted, saved.X.Cols)
+		settings, err = settingsOf(fitted, input.ShapeOf(saved.Selection, saved.X.Cols))
 	}
 	if err == nil {
 		saved.Selection.Raw, err = input.Raw.Of(fitted), saved.Settle(settings)
@@ -107,7 +113,7 @@ func runPredict(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	prediction, err := saved.PredictOn(ctx, r.Session.Pool, x, r.Stage("Predicting"))
+	prediction, err := saved.PredictOn(ctx, r.Pool, x, r.Stage("Predicting"))
 	if err != nil {
 		return nil, input.BlameRidge(err)
 	}

@@ -70,22 +70,27 @@ func ofFile(name, label, help string, choices ...string) param.Spec {
 
 func namingColumns(s *param.Spec) { s.NamesColumns = true }
 
+// mayBeRotated holds where PCA would destroy neither patches nor the numbers of a given matrix's rows.
+var mayBeRotated = IsConvolutional.Or(IsPrecomputed).Not("the kernel is dense, and not precomputed")
+
 // How a file is read, which part of a table is used, and how that becomes points.
 var (
 	Checksum = param.NewText(ofFile("checksum", "", "Identifies your file by content, so that a link finds it under any name and never runs on another.")).
 			With(func(s *param.Spec) { s.Identifies = Data.Name })
 
 	Classes = param.NewNames(ofTable("classes", "Classes", "Keep only the rows of these classes.")).Needing(Data)
-	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features.")).With(namingColumns)
-	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out.")).With(namingColumns)
+	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features.")).With(namingColumns).When(IsComputed)
+	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out.")).With(namingColumns).When(IsComputed)
 
 	Raw = param.NewFlag(ofTable("raw", "As it stands", "Use every column as it is: no identifier is dropped, and nothing is standardised or tuned."))
 	pca = param.NewInteger(param.Spec{
 		Name: "pca", Label: "PCA dimension", Group: DataGroup, Default: "0", Min: 0, Max: dataset.MaxComponents, Slider: [2]float64{2, 40},
 		Help: "Keep this many principal components; 0 keeps the features as they are.",
-	}).When(IsTable).Needing(Data)
+	}).When(IsTable).When(mayBeRotated).Needing(Data)
 	whiten = param.NewFlag(ofTable("whiten", "Whiten", "Give every principal component the same variance, which makes the data more like the sphere.")).
-		With(func(s *param.Spec) { s.More = false })
+		With(func(s *param.Spec) { s.More = false }).When(mayBeRotated)
+	signs = param.NewFlag(ofTable("signs", "By its signs", "Put the data on the hypercube: each prepared coordinate becomes +1 if it is above 0, and otherwise −1. Pixels are centred first.")).
+		With(func(s *param.Spec) { s.More = false }).When(Measure.Is(Cube.Name))
 	noCenter  = param.NewFlag(ofTable("no-center", "Do not centre", "Do not subtract the mean before scaling or PCA."))
 	NoShuffle = param.NewFlag(ofTable("no-shuffle", "Keep row order", "Take the rows in the file's order."))
 
@@ -93,7 +98,7 @@ var (
 	SelectParams = param.Join(Classes, columns, ignore)
 	TableParams  = param.Join(SelectParams, Raw, pca, whiten, noCenter, NoShuffle, ReadParams)
 	// UnitTableParams are those of the studies that scale rows onto the sphere.
-	UnitTableParams = TableParams.Replace(pca.Automatic("14 for images, otherwise 0", Raw))
+	UnitTableParams = param.Join(TableParams.Replace(pca.Automatic("14 for images, otherwise 0", Raw, Architecture)), signs)
 	// Coordinates are the parameters that settle where the prepared points lie.
 	Coordinates = param.Join(Data, Dim, SelectParams, Raw, pca, whiten)
 )
@@ -105,10 +110,13 @@ func Choice(v param.Reader, target string) dataset.Choice {
 
 // Preparation resolves pca for a selection.
 func Preparation(v param.Reader, s *dataset.Selection) dataset.Preparation {
-	if !IsTable.Holds(v) {
+	if !IsTable.Holds(v) || IsPrecomputed.Holds(v) {
 		return dataset.Preparation{}
 	}
-	p := dataset.Preparation{Standardise: !Raw.Of(v), Whiten: whiten.Of(v), NoCenter: noCenter.Of(v)}
+	p := dataset.Preparation{Standardise: !Raw.Of(v), Whiten: whiten.Of(v), NoCenter: noCenter.Of(v), Signs: signs.Of(v)}
+	if !mayBeRotated.Holds(v) {
+		return p
+	}
 	usual := 0
 	if s.Table.Image.Pixels() > 0 && p.Standardise {
 		usual = min(usualImagePCA, len(s.Features))

@@ -14,9 +14,10 @@ import (
 // Kernels are the families that a study offers, with the parameter that chooses among them. Their settings become
 // parameters, each of which applies when the chosen family takes it.
 type Kernels struct {
-	Choice   param.Handle[string]
-	Families []*kernel.Family
-	Prefix   string // of the settings' names, for a study that has two kernels
+	Choice      param.Handle[string]
+	Families    []*kernel.Family
+	Prefix      string // of the settings' names, for a study that has two kernels
+	AlwaysDense bool   // the study has no architecture
 }
 
 // Family is the parameter that chooses the learner's kernel.
@@ -27,6 +28,12 @@ var Family = param.NewChoice(param.Spec{
 
 // AnyKernel offers every family.
 var AnyKernel = Kernels{Choice: Family, Families: kernel.Families}
+
+// OrPrecomputed returns the same kernels, and a given matrix too.
+func (k Kernels) OrPrecomputed() Kernels {
+	k.Families = append(slices.Clone(k.Families), kernel.PrecomputedFamily)
+	return k
+}
 
 // ByDefault returns the same kernels with another default family.
 func (k Kernels) ByDefault(example kernel.Kernel) Kernels {
@@ -39,7 +46,17 @@ func (k Kernels) Params() param.Set {
 	choice := k.Choice.Spec
 	options := list.Map(k.Families, func(f *kernel.Family) param.Option { return param.Option{Value: f.Name, Label: f.Title} })
 	choice.Choices = append(options, choice.Choices...)
-	return append(param.Set{choice}, list.Map(k.settings(), k.spec)...)
+	params := param.Join(choice, param.Set(list.Map(k.settings(), k.spec)))
+	switch {
+	case k.Prefix != "":
+		return params
+	case slices.Contains(k.Families, kernel.PrecomputedFamily):
+		params = param.Join(params, GramParams)
+	}
+	if !k.AlwaysDense {
+		params = param.Join(params, ArchitectureParams)
+	}
+	return param.Join(params, UnitTrace)
 }
 
 func (k Kernels) settings() (all []*kernel.Setting) {
@@ -61,6 +78,8 @@ func (k Kernels) spec(s *kernel.Setting) param.Spec {
 	case s.Choices != nil:
 		spec.Kind = param.Choice
 		spec.Choices = list.Map(s.Choices, func(c kernel.Choice) param.Option { return param.Option(c) })
+	case s.Check != nil:
+		spec.Kind = param.Text
 	case s.List:
 		spec.Kind = param.Numbers
 	case s.Whole:
@@ -91,18 +110,30 @@ func (k Kernels) Chosen(v param.Reader) *kernel.Family {
 
 // Title names the chosen family, with its ν if it has one.
 func (k Kernels) Title(v param.Reader) string {
-	family := k.Chosen(v)
-	if slices.Contains(family.Settings, kernel.Nu) {
+	switch family := k.Chosen(v); {
+	case slices.Contains(family.Settings, kernel.Nu):
 		return family.Title + " " + report.Exact(k.Number(kernel.Nu).Of(v)).String()
+	case slices.Contains(family.Settings, kernel.FormulaText):
+		return "Your own"
+	case family == kernel.PrecomputedFamily:
+		return "Precomputed"
+	default:
+		return family.Title
 	}
-	return family.Title
 }
 
-// Build returns the kernel in force, for points of a shape.
+// Build returns the family's kernel in force, for points of a shape, without its architecture.
 func (k Kernels) Build(v param.Reader, shape kernel.Shape) (kernel.Kernel, error) {
 	const largestSize = 1e100
-	built := k.Chosen(v).Build(func(s *kernel.Setting) string { return v.Read().Text(k.Prefix + s.Name) }, shape)
-	if zonal, is := built.(kernel.Zonal); is {
+	text := func(s *kernel.Setting) string { return v.Read().Text(k.Prefix + s.Name) }
+	for _, s := range list.Filter(k.Chosen(v).Settings, func(s *kernel.Setting) bool { return s.Check != nil }) {
+		if err := s.Check(text(s)); err != nil {
+			return nil, k.spec(s).Blame("%s: %s", s.Name, err)
+		}
+	}
+	built := k.Chosen(v).Build(text, shape)
+	_, isFormula := built.(kernel.Formula) // which need not be meant for unit vectors, and has checks of its own
+	if zonal, is := built.(kernel.Zonal); is && !isFormula {
 		if size := kernel.OfCosine(zonal, 1); !(size > 1/largestSize && size < largestSize) {
 			return nil, k.Choice.Blame("with these settings the kernel's size k(x, x) is outside the limits of %g and %g", 1/largestSize, largestSize)
 		}

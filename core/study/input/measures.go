@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -45,8 +46,8 @@ var (
 	}
 	Cube = &MeasureKind{
 		Name: "cube", Title: "The hypercube", Whole: "the whole hypercube", AsData: "Uniform on the cube",
-		Build: func(_ param.Reader, dim int, _ kernel.Kernel) (symmetry.Measure, error) {
-			return symmetry.Cube{Dim: dim}, nil
+		Build: func(_ param.Reader, dim int, k kernel.Kernel) (symmetry.Measure, error) {
+			return symmetry.Cube{Dim: dim}.For(k), nil
 		},
 		Symmetry: "The kernel is unchanged when coordinates are permuted or their signs flipped.",
 		Support:  "The uniform measure on the hypercube has that symmetry, and holds data whose coordinates are all ±1/√d.",
@@ -77,7 +78,7 @@ var (
 	Measure = param.NewChoice(param.Spec{
 		Name: "measure", Label: "Judged on", Group: SymmetryGroup, Default: Sphere.Name, Choices: MeasureOptions(Measures...),
 		Help: "The symmetric measure on which learning is judged. It must contain the data. The sphere suits any data, once each row is scaled " +
-			"to length 1, and every kernel. The cube suits data whose coordinates are all ±1. The Gaussian measure takes any rows as they are, " +
+			"to length 1, and every dense kernel. The cube suits data whose coordinates are all ±1, and is the default for a convolution. The Gaussian measure takes any rows as they are, " +
 			"but only a linear or Gaussian kernel. Each gives a valid bound, and the one most like the data gives the tightest.",
 	})
 	variance = param.NewNumber(param.Spec{
@@ -94,7 +95,9 @@ var (
 	})
 
 	// OnPoints holds when the measure has points with coordinates.
-	OnPoints = Measure.IsNot(tokenMeasure.Name)
+	OnPoints = param.Condition{Test: func(v param.Values) bool { return Measure.AsGiven(v) != tokenMeasure.Name || IsPrecomputed.Holds(v) }, Text: "measure is not tokens"}
+	// SuitedMeasure is Measure for a study that has an architecture.
+	SuitedMeasure = Measure.With(CubeForConvolutions)
 	// MeasureDim is Dim for a study that needs no data.
 	MeasureDim = Dim.When(OnPoints).Sliding(2, MaxDim).With(func(s *param.Spec) { s.Group = SymmetryGroup })
 	// MeasureParams are what the measures take besides a dimension.
@@ -102,6 +105,18 @@ var (
 	// PointMeasureParams are the same for a study whose data may be drawn from a measure too.
 	PointMeasureParams = param.Join(variance.When(Measure.Is(gaussianMeasure.Name).Or(Data.Is(gaussianMeasure.Name))).Folded())
 )
+
+// CubeForConvolutions makes the cube the default of a measure, or of generated data, where the kernel needs it.
+func CubeForConvolutions(s *param.Spec) {
+	usual := s.Default
+	s.Follows = slices.Concat(s.Follows, param.NamesOf(Architecture))
+	s.DefaultFor = func(v param.Values) string {
+		if IsConvolutional.Holds(v) {
+			return Cube.Name
+		}
+		return usual
+	}
+}
 
 // MeasureOptions lists measures as choices.
 func MeasureOptions(kinds ...*MeasureKind) []param.Option {
@@ -132,16 +147,26 @@ type Setting struct {
 	Measure symmetry.Measure
 }
 
-// Judge builds the kernel and the measure in force, at a size.
-func Judge(v param.Reader, kernels Kernels, size int) (s Setting, err error) {
-	shape := kernel.Shape{Dim: size}
-	if !OnPoints.Holds(v) {
-		shape = kernel.Shape{Dim: 1, Vocabulary: Vocabulary.Of(v)}
+// Judge builds the kernel and the measure in force. The shape's dimension is the measure's size.
+func Judge(r *study.Run, kernels Kernels, shape kernel.Shape) (s Setting, err error) {
+	size := shape.Dim
+	if !OnPoints.Holds(r) {
+		shape = kernel.Shape{Dim: 1, Vocabulary: Vocabulary.Of(r)}
 	}
-	if s.Kernel, err = kernels.Build(v, shape); err != nil {
+	base, err := kernels.Build(r, shape)
+	if err != nil {
 		return s, err
 	}
-	s.Measure, err = ChosenMeasure(v).Build(v, size, s.Kernel)
+	design, err := DesignOf(r, shape)
+	if err != nil {
+		return s, err
+	}
+	s.Kernel = design.Wrap(base)
+	if s.Measure, err = ChosenMeasure(r).Build(r, size, s.Kernel); err != nil || !design.UnitTrace {
+		return s, err
+	}
+	spectrum, err := s.Spectrum(r, 0)
+	s.Kernel = kernel.WithUnitTrace(s.Kernel, spectrum.Trace)
 	return s, err
 }
 
@@ -160,11 +185,21 @@ func (s Setting) Spectrum(r *study.Run, maxDegree int) (symmetry.Spectrum, error
 	spectrum, err := study.Cached(r, 64, key{s, maxDegree}, func(k key) (symmetry.Spectrum, error) {
 		return k.Measure.Spectrum(k.Kernel, k.maxDegree)
 	})
-	return spectrum, BlameLength(err)
+	if errors.Is(err, symmetry.ErrRoughFormula) && s.Space() != nil { // it may be no kernel at all
+		points := s.Space().Sample(SeedOf(r).Stream("typical", 0), checkedRows)
+		err = cmp.Or(CheckFormula(context.Background(), s.Kernel, points), err)
+	}
+	if errors.Is(err, symmetry.ErrNeedsCube) {
+		r.Offer(param.Fix{Param: Measure.Name, Value: Cube.Name, Effect: "judge on the hypercube", Cause: "a convolution needs another measure"})
+	}
+	return spectrum, BlameKernel(err)
 }
 
-// BlameLength explains a kernel that is too narrow for its spectrum.
-func BlameLength(err error) error {
+// BlameKernel names the setting that keeps a kernel from having a spectrum.
+func BlameKernel(err error) error {
+	if negative, is := errors.AsType[*symmetry.NegativeError](err); is {
+		return formulaText.Blame("%s is no kernel here: %s", formulaText.Name, negative)
+	}
 	if errors.Is(err, symmetry.ErrTooNarrow) {
 		return AnyKernel.Number(kernel.Length).Blame("length must be at least %g for a spectrum on unit vectors", symmetry.LeastLength)
 	}

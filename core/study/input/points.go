@@ -6,6 +6,7 @@ import (
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/lazy"
+	"kernelscope/core/kernel"
 	"kernelscope/core/learnability"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -76,12 +77,22 @@ func prepare(ctx context.Context, r *study.Run, t Table, target string, s *datas
 	}
 	return study.Cached(r, 6, k, func(k key) (*learnability.Prepared, error) {
 		r.Stage("Preparing the data")
-		return learnability.Prepare(ctx, r.Session.Pool, s, k.preparation, k.held)
+		return learnability.Prepare(ctx, r.Pool, s, k.preparation, k.held)
 	})
 }
 
-// BlameRow names the row of the table that could not be put on the measure.
-func (p Points) BlameRow(err error) error {
+// Shape returns that of the points.
+func (p Points) Shape() kernel.Shape { return ShapeOf(p.Selection, p.Dim()) }
+
+// BlameRow names the row of the table that could not be put on the measure, or offers a way to put the data there.
+func (p Points) BlameRow(r *study.Run, err error) error {
+	const offCube = "the data does not lie on the hypercube"
+	switch {
+	case errors.Is(err, symmetry.ErrOffCube) && p.Selection != nil:
+		r.Offer(param.Fix{Param: signs.Name, Value: "true", Effect: "take the data by its signs", Cause: offCube})
+	case errors.Is(err, symmetry.ErrOffCube):
+		r.Offer(param.Fix{Param: Data.Name, Value: Cube.Name, Effect: "draw the data from the hypercube", Cause: offCube})
+	}
 	short, is := errors.AsType[*symmetry.LengthError](err)
 	if !is || p.Selection == nil {
 		return err

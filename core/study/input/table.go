@@ -188,5 +188,11 @@ func Title(v param.Reader, name string, dim int) string {
 	if whiten.Of(v) {
 		name += ", whitened"
 	}
+	if signs.Of(v) {
+		name += ", by its signs"
+	}
+	if IsPrecomputed.Holds(v) {
+		return name
+	}
 	return name + ", d = " + report.Whole(dim)
 }

@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"kernelscope/core/bound"
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -24,11 +27,15 @@ var ownGroup = &input.MeasureKind{
 }
 
 func normParam(name, label, help string) param.Handle[float64] {
-	return param.NewNumber(param.Spec{Name: name, Label: label, Help: help, Group: input.TargetGroup, Default: "1", Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 10}, Log: true})
+	spec := param.Spec{Name: name, Label: label, Help: help, Group: input.TargetGroup, Default: "1", Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 10}, Log: true}
+	return param.NewNumber(spec).When(input.Ridge.IsNot(0))
 }
 
 var (
-	hasOwnGroup, hasKnownGroup = input.Measure.Is(ownGroup.Name), input.Measure.IsNot(ownGroup.Name)
+	hasOwnGroup = param.Condition{Text: "measure is other", Test: func(v param.Values) bool {
+		return input.Measure.AsGiven(v) == ownGroup.Name || !input.Measure.Given(v) && irrepDim.Given(v)
+	}}
+	hasKnownGroup = hasOwnGroup.Not("measure is not other")
 
 	irrepDim = param.NewNumber(param.Spec{
 		Name: "irrep-dim", Label: "Irrep dimension", Group: input.SymmetryGroup, Default: "1000", Min: 1, Max: 1e300, Slider: [2]float64{1, 1e12}, Log: true,
@@ -38,13 +45,13 @@ var (
 		Name: "eigenfunction", Label: "Known eigenfunction", Group: input.SymmetryGroup,
 		Help: "Set this only if the feature is an eigenfunction of the kernel, as it is when its representation occurs once. Otherwise the norm bound answers.",
 	})
-	anyGroup = input.Measure.With(func(s *param.Spec) {
+	anyGroup = input.SuitedMeasure.With(func(s *param.Spec) {
 		s.Choices = slices.Concat(s.Choices, input.MeasureOptions(ownGroup))
 		s.DefaultFor = func(v param.Values) string {
 			if irrepDim.Given(v) {
 				return ownGroup.Name
 			}
-			return input.Measure.Default
+			return input.SuitedMeasure.DefaultFor(v)
 		}
 	})
 	degree = param.NewInteger(param.Spec{
@@ -69,6 +76,8 @@ var Bound = &study.Study{
 		{Title: "MNIST’s 784 pixels", Query: "dim=784"},
 		{Title: "Hypercube", Query: "measure=cube&dim=30&degree=5"},
 		{Title: "Tokens", Query: "measure=tokens&context=512&vocabulary=50000&degree=2"},
+		{Title: "Convolution", Query: "architecture=conv&dim=30&filter=5"},
+		{Title: "No ridge", Query: "ridge=0"},
 		{Title: "Your own group", Query: "measure=other"},
 	},
 }
@@ -77,7 +86,8 @@ var Bound = &study.Study{
 type calculation struct {
 	symmetry.Eigenspace
 	bound.Least
-	trace float64
+	counting float64 // the logarithm, too
+	trace    float64
 }
 
 func demandOf(v param.Reader) bound.Demand {
@@ -91,36 +101,54 @@ func calculate(v param.Reader, e symmetry.Eigenspace, ownTrace float64) calculat
 		c.trace = trace.Of(v)
 		c.LogEigenvalue += math.Log(c.trace / ownTrace)
 	}
-	c.Least = demandOf(v).Least(c.LogEigenvalue, c.LogDimension, c.trace)
-	if !e.Exists() {
+	demand := demandOf(v)
+	c.Least = demand.Least(c.LogEigenvalue, c.LogIrrep, c.trace)
+	c.counting = bound.Counting{Eigenspace: c.Eigenspace, Ridge: demand.Ridge}.LogSamples(demand.Level)
+	if !e.Exists() || demand.Ridge == 0 {
 		c.Least = bound.Least{Paper: math.NaN(), Irrep: math.NaN(), Norm: math.NaN()}
+	}
+	if !e.Exists() {
+		c.counting = math.NaN()
 	}
 	return c
 }
 
 // calculateDegrees returns every degree up to top, at a size of the measure.
 func calculateDegrees(r *study.Run, size, top int) ([]calculation, error) {
-	setting, err := input.Judge(r, withTokenKernels, size)
+	setting, err := input.Judge(r, withTokenKernels, kernel.Shape{Dim: size})
 	if err != nil {
 		return nil, err
 	}
 	spectrum, err := setting.Spectrum(r, top)
-	if err != nil {
+	if err = cmp.Or(err, spectrum.Unlisted); err != nil {
 		return nil, err
 	}
 	return list.Map(list.Count(top+1), func(l int) calculation { return calculate(r, spectrum.Of(l), spectrum.Trace) }), nil
 }
 
+// calculateSizes returns one degree at sizes around the user's. It leaves out those at which the kernel has no
+// spectrum, as a convolution has none below its filter, and a formula may have none in more dimensions.
+func calculateSizes(r *study.Run, own, degree int) (sizes []int, calculations []calculation) {
+	const reach, count = 1000, 10
+	step := max(1, input.Stride.Of(r))
+	tried := list.Map(list.LogSpaced(2, max(reach, own), count), func(size int) int { return linalg.RoundUp(size, step) })
+	for _, size := range slices.Compact(slices.Sorted(slices.Values(append(tried, own)))) {
+		if all, err := calculateDegrees(r, size, degree); err == nil {
+			sizes, calculations = append(sizes, size), append(calculations, all[degree])
+		}
+	}
+	return sizes, calculations
+}
+
 func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
-	const plottedDegrees, plottedSize, plottedSizes = 10, 1000, 10
-	if input.Ridge.Of(r) == 0 {
+	const plottedDegrees = 10
+	if input.Ridge.Of(r) == 0 && hasOwnGroup.Holds(r) && !isEigenfunction.Of(r) {
 		return nil, errNoRidge
 	}
 	if hasOwnGroup.Holds(r) {
 		return boundForOwnGroup(r), nil
 	}
-	measure, l := input.ChosenMeasure(r), degree.Of(r)
-	sizeParam := measure.Size()
+	sizeParam, l := input.ChosenMeasure(r).Size(), degree.Of(r)
 	size := sizeParam.Of(r)
 	byDegree, err := calculateDegrees(r, size, max(l, plottedDegrees))
 	if err != nil {
@@ -129,16 +157,8 @@ func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
 	if !byDegree[l].Exists() {
 		return nil, degree.Blame("degree %d does not exist here: it cannot exceed %s, %d", l, sizeParam.Name, size)
 	}
-	sizes := slices.Compact(slices.Sorted(slices.Values(append(list.LogSpaced(2, max(plottedSize, size), plottedSizes), size))))
-	bySize := make([]calculation, len(sizes))
-	for i, other := range sizes {
-		all, err := calculateDegrees(r, other, l)
-		if err != nil {
-			return nil, err
-		}
-		bySize[i] = all[l]
-	}
-	result := explain(r, measure, byDegree[l], true)
+	sizes, bySize := calculateSizes(r, size, l)
+	result := explain(r, input.StepsOf(r), byDegree[l], true)
 	plotBounds(result, spectrumTitle(r)+", degree "+report.Whole(l), sizeParam.Name, chart.Axis{Label: sizeParam.Label, Log: true}, list.Floats(sizes), bySize, float64(size))
 	plotBounds(result, spectrumTitle(r)+", "+sizeText(r, size), degree.Name, chart.Axis{Label: degree.Label, Whole: true}, list.Floats(list.Count(len(byDegree))), byDegree, float64(l))
 	return result, nil
@@ -147,7 +167,11 @@ func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
 func boundForOwnGroup(v param.Reader) *report.Result {
 	ownTrace, size := trace.OrElse(v, 1), irrepDim.Of(v)
 	at := func(dimension float64) calculation {
-		return calculate(v, symmetry.Eigenspace{LogEigenvalue: math.NaN(), LogDimension: math.Log(dimension)}, ownTrace)
+		c := calculate(v, symmetry.Eigenspace{LogEigenvalue: math.NaN(), LogDimension: math.Log(dimension), LogIrrep: math.Log(dimension)}, ownTrace)
+		if !isEigenfunction.Of(v) {
+			c.counting = math.NaN()
+		}
+		return c
 	}
 	result := explain(v, ownGroup, at(size), isEigenfunction.Of(v))
 	sizes := []float64{1, size, max(1e6, min(irrepDim.Max, 1000*size))}
@@ -163,6 +187,7 @@ func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float
 	paper := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Paper) })
 	irrep := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Irrep) })
 	norm := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Norm) })
+	counting := list.Map(calculations, func(c calculation) float64 { return inLog10(c.counting) })
 	exactMark := chart.Solid
 	if axis.Whole { // a line would vanish between the zeros of alternate degrees
 		exactMark = chart.Dot
@@ -172,7 +197,11 @@ func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float
 	addKnown(&figure, "", "for this kernel (proved)", 0, exactMark, x, paper)
 	addKnown(&figure, "", "from symmetry alone (proved)", 0, chart.Dashed, x, irrep)
 	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm).Minor = list.Known(paper) != nil
+	if list.Known(norm) == nil {
+		addKnown(&figure, "", countingKind, 0, exactMark, x, counting)
+	}
 	r.Figures = append(r.Figures, figure)
 	r.Tables = append(r.Tables, report.NewTable("by_"+name, report.Numbers(name, x),
-		report.Numbers("log10_paper_samples", paper), report.Numbers("log10_irrep_samples", irrep), report.Numbers("log10_norm_samples", norm)))
+		report.Numbers("log10_paper_samples", paper), report.Numbers("log10_irrep_samples", irrep), report.Numbers("log10_norm_samples", norm),
+		report.Numbers("log10_counting_samples", counting)))
 }

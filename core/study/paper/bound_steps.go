@@ -22,10 +22,51 @@ var (
 // explain gives the answer and the five steps.
 func explain(v param.Reader, measure *input.MeasureKind, c calculation, eigenfunction bool) *report.Result {
 	r := &report.Result{Steps: fiveSteps(v, measure, c, eigenfunction)}
-	feature := "the feature"
-	if measure != ownGroup {
-		feature = "a " + degreeName(c.Degree) + " feature"
+	feature := "a " + degreeName(c.Degree) + " feature"
+	switch {
+	case measure == ownGroup:
+		feature = "the feature"
+	case input.IsConvolutional.Holds(v):
+		feature = "the easiest " + degreeName(c.Degree) + " feature"
 	}
+	r.Trend.Axis = neededAxis
+	if input.Ridge.Of(v) == 0 {
+		answerByCounting(r, v, c, feature)
+	} else {
+		answerByTheorem(r, v, c, feature, eigenfunction)
+	}
+	r.Set("log10_paper_samples", inLog10(c.Paper))
+	r.Set("log10_irrep_samples", inLog10(c.Irrep))
+	r.Set("log10_norm_samples", inLog10(c.Norm))
+	r.Set("log10_counting_samples", inLog10(c.counting))
+	r.Set("log10_eigenvalue", inLog10(c.LogEigenvalue))
+	r.Set("log10_multiplicity", inLog10(c.LogDimension))
+	r.Set("trace", c.trace)
+	return r
+}
+
+func sayNever(r *report.Result, feature string) {
+	r.Say("This kernel never learns %s.", strings.Replace(feature, "the easiest", "any", 1))
+	r.Add("Its eigenvalue is exactly 0, so no number of samples helps.")
+	r.Note("The eigenvalue is 0, so no sample count follows from it.")
+}
+
+func answerByCounting(r *report.Result, v param.Reader, c calculation, feature string) {
+	least := report.ProvedLog(c.counting, report.Samples)
+	r.Note(onlyCounting)
+	if least.IsNever() {
+		sayNever(r, feature)
+	} else {
+		r.Say("On average over its eigenspace, %s takes %s.", levelOf(v, feature), least)
+		r.Add("%s, for any training data, judged on the whole measure.", atRidge(v))
+		r.Add("From the counting bound: P samples can fit no more than P of the %s features that share the eigenvalue.", report.ExactLog(c.LogDimension))
+	}
+	r.Headlines = []report.Headline{{Topic: "Samples for " + levelOf(v, feature) + ", on average over its eigenspace", Claim: least}}
+	r.Summary.Add(0, boundOfTerm.Text(feature), countingTerm.Claim(least))
+	r.Trend.Add("", countingKind, chart.Solid, least.Log10)
+}
+
+func answerByTheorem(r *report.Result, v param.Reader, c calculation, feature string, eigenfunction bool) {
 	paper, irrep, norm := report.ProvedLog(c.Paper, report.Samples), report.ProvedLog(c.Irrep, report.Samples), report.ProvedLog(c.Norm, report.Samples)
 	best, how := paper, "eq 8 with this kernel’s exact eigenvalue"
 	switch {
@@ -40,9 +81,7 @@ func explain(v param.Reader, measure *input.MeasureKind, c calculation, eigenfun
 		r.Note("The exact eigenvalue is not known here, so only its irrep bound is used.")
 	}
 	if best.IsNever() {
-		r.Say("This kernel never learns %s.", feature)
-		r.Add("Its eigenvalue is exactly 0, so no number of samples helps.")
-		r.Note("The eigenvalue is 0, so no sample count follows from it.")
+		sayNever(r, feature)
 	} else {
 		r.Say("%s takes %s.", report.Capital(levelOf(v, feature)), best)
 		r.Add("%s, for any training data with these norms, judged on the whole measure.", atRidge(v))
@@ -50,15 +89,8 @@ func explain(v param.Reader, measure *input.MeasureKind, c calculation, eigenfun
 	}
 	r.Headlines = []report.Headline{{Topic: "Samples for " + levelOf(v, feature), Claim: best}}
 	r.Summary.Add(0, boundOfTerm.Text(feature), ownKernelTerm.Claim(paper), symmetryTerm.Claim(irrep), anyFeatureTerm.Claim(norm))
-	r.Trend.Axis = neededAxis
+	r.Summary.Extend(countingTerm.Claim(report.ProvedLog(c.counting, report.Samples)))
 	r.Trend.Add("", "proved", chart.Solid, best.Log10)
-	r.Set("log10_paper_samples", inLog10(c.Paper))
-	r.Set("log10_irrep_samples", inLog10(c.Irrep))
-	r.Set("log10_norm_samples", inLog10(c.Norm))
-	r.Set("log10_eigenvalue", inLog10(c.LogEigenvalue))
-	r.Set("log10_multiplicity", inLog10(c.LogDimension))
-	r.Set("trace", c.trace)
-	return r
 }
 
 // What goes into a step has more digits than what comes out, so that a reader who redoes it gets the same.
@@ -89,15 +121,15 @@ func fiveSteps(v param.Reader, measure *input.MeasureKind, c calculation, eigenf
 	default:
 		setting = fmt.Sprintf("L = %d, V = %d, l = %d", input.Context.Of(v), input.Vocabulary.Of(v), c.Degree)
 	}
-	logIrrep := bound.LogIrrep(c.trace, c.LogDimension)
-	eigenvalue := fmt.Sprintf("λ ≤ trace / N = %s / %s ≈ %s", factor(math.Log(c.trace)), factor(c.LogDimension), operand(logIrrep))
+	logIrrep := bound.LogIrrep(c.trace, c.LogIrrep)
+	eigenvalue := fmt.Sprintf("λ ≤ trace / N = %s / %s ≈ %s", factor(math.Log(c.trace)), factor(c.LogIrrep), operand(logIrrep))
 	if !math.IsNaN(c.LogEigenvalue) {
 		eigenvalue += "\nFor this kernel, λ " + exactlyOrAbout(c)
 	}
 	return []report.Step{
 		{Title: "Symmetry", Text: measure.Symmetry, Formula: "k(gx, gx′) = k(x, x′)"},
 		{Title: "Measure", Text: measure.Support, Formula: "q(gx) = q(x);  " + setting},
-		{Title: "Irrep", Text: measure.Irrep, Formula: "N = " + measure.Dimension + " = " + operand(c.LogDimension)},
+		{Title: "Irrep", Text: measure.Irrep, Formula: "N = " + measure.Dimension + " = " + operand(c.LogIrrep)},
 		{Title: "Eigenvalue bound", Text: "Its N features share one eigenvalue, and all eigenvalues sum to the trace.", Formula: eigenvalue},
 		lastStep(demandOf(v), c, logIrrep, eigenfunction),
 	}
@@ -112,6 +144,14 @@ func exactlyOrAbout(c calculation) string {
 
 func lastStep(d bound.Demand, c calculation, logIrrep float64, eigenfunction bool) report.Step {
 	of := func(value float64) string { return factor(math.Log(value)) }
+	if d.Ridge == 0 {
+		step := report.Step{Title: "Sample bound", Text: "The theorem needs a ridge. Without one, the learnabilities of the M features that share the eigenvalue still sum to at most P."}
+		step.Formula = "λ = 0, so nothing is learned"
+		if !c.Vanishes() {
+			step.Formula = fmt.Sprintf("P* ≥ (1 − ε) M = %s × %s %s", of(d.Level), factor(c.LogDimension), outcome(c.counting))
+		}
+		return step
+	}
 	if !eigenfunction {
 		return report.Step{
 			Title: "Sample bound",

@@ -7,12 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"kernelscope/core/bound"
-	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/learnability"
-	"kernelscope/core/linalg"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -26,29 +23,32 @@ const (
 	uniformText, englishText = "uniform", "english"
 	byLetter, byWord         = "letters", "words"
 
-	mostCopyingOutputs = 2048 // context times vocabulary, for exact regression
-	mostTextBytes      = 8 << 20
-
-	// Olsson et al. (2022), as the paper quotes them, saw induction heads form after about this many tokens.
-	olssonContext, olssonVocabulary, olssonTokens = 8192, 65536, 2e9
+	mostCopyingOutputs                    = 2048 // context times vocabulary, for exact regression
+	usualAttentionSamples                 = 1000
+	mostCopyingSamples, mostAttentionRows = 20_000, 200_000
+	mostTextBytes                         = 8 << 20
 )
 
 var (
 	copyingKernels = input.Kernels{
-		Families: slices.Concat(kernel.TokenFamilies, kernel.Families),
+		Families: slices.Concat([]*kernel.Family{kernel.AttentionFamily}, kernel.TokenFamilies, kernel.Families), AlwaysDense: true,
 		Choice: input.Family.With(func(s *param.Spec) {
-			s.Help = "With t the share of positions that agree and m the token frequencies, match is (1 + t + t²)/3 and bag is (1 + t)(1 + m·m′)/4. " +
-				"The other families act on t. All share a transformer’s symmetry, but none is its kernel. any stands for every kernel with that symmetry."
+			s.Help = "attention is an infinitely wide attention layer. The others compare whole sequences: with t the share of positions that agree and m the token frequencies, match is (1 + t + t²)/3 and bag is (1 + t)(1 + m·m′)/4. " +
+				"The rest act on t. These share a transformer’s symmetry, but are not its kernel. any stands for every kernel with that symmetry."
 			s.Choices = []param.Option{{Value: everyKernel, Label: "Any symmetric kernel"}}
 			s.DefaultFor = func(v param.Values) string {
 				if trace.Given(v) {
 					return everyKernel
 				}
-				return kernel.TokenFamilies[0].Name
+				if input.Context.Given(v) && input.Context.AsGiven(v) < symmetry.LeastAttentionContext {
+					return kernel.TokenFamilies[0].Name
+				}
+				return kernel.AttentionFamily.Name
 			}
 		}),
 	}
-	hasKernel = copyingKernels.Choice.IsNot(everyKernel)
+	hasKernel   = copyingKernels.Choice.IsNot(everyKernel)
+	isAttention = copyingKernels.Choice.Is(kernel.AttentionFamily.Name)
 
 	text = input.Data.ByDefault(uniformText).With(func(s *param.Spec) {
 		s.Label, s.Help = "Text", "The training sequences: uniform tokens, a short bundled English sample, or your own text file."
@@ -63,18 +63,32 @@ var (
 	}).When(text.IsNot(uniformText))
 )
 
+// forAttention gives a size another default under the attention kernel, which has a row for every position.
+func forAttention(size param.Handle[int], value string) param.Handle[int] {
+	return size.With(func(s *param.Spec) {
+		s.DefaultFor = func(v param.Values) string {
+			if isAttention.Holds(v) {
+				return value
+			}
+			return size.Default
+		}
+	})
+}
+
 // Copying is the example of section 4.3.
 var Copying = &study.Study{
 	Name: "copying", Title: "Copying", Run: runCopying,
 	About: "Copying the previous token, the first half of an induction head (section 4.3): samples grow as context × vocabulary.",
 	Params: param.Join(
-		input.Context, input.Vocabulary, copyingKernels.Params(), trace, input.Ridge, input.Level,
-		param.Join(text, textFileParams, token, exampleParams(usualExampleSamples, mostExampleSamples)).When(hasKernel)),
+		forAttention(input.Context, "6"), forAttention(input.Vocabulary, "8"), copyingKernels.Params().Replace(input.UnitTrace.When(hasKernel)), trace, input.Ridge, input.Level,
+		param.Join(text, textFileParams, token, exampleParams("1,000 for attention, otherwise 2,000", mostCopyingSamples)).When(hasKernel)),
 	Presets: []study.Preset{
 		{Title: "Uniform tokens"},
 		{Title: "English letters", Query: "data=english"},
+		{Title: "Longer contexts", Query: "ridge=0.1&compare=context=4&compare=context=8&compare=context=16"},
+		{Title: "Olsson et al.", Query: "context=8192&vocabulary=65536&samples=0"},
 		{Title: "Bag kernel", Query: "kernel=bag"},
-		{Title: "Olsson et al.", Query: "context=8192&vocabulary=65536&kernel=any"},
+		{Title: "The paper’s bound", Query: "context=8192&vocabulary=65536&kernel=any"},
 	},
 }
 
@@ -82,36 +96,34 @@ func runCopying(ctx context.Context, r *study.Run) (_ *report.Result, err error)
 	if input.Ridge.Of(r) == 0 {
 		return nil, errNoRidge
 	}
-	task := symmetry.Copying{Tokens: symmetry.Tokens{Context: input.Context.Of(r), Vocabulary: input.Vocabulary.Of(r)}}
-	words := copyingReport{Values: r.Values, Tokens: task.Tokens, trace: cmp.Or(trace.Of(r), 1), eigenvalue: math.NaN()}
+	measure := symmetry.Tokens{Context: input.Context.Of(r), Vocabulary: input.Vocabulary.Of(r)}
+	words := copyingReport{Values: r.Values, Tokens: measure, logEigenvalue: math.NaN()}
 	if !hasKernel.Holds(r) {
+		words.trace = cmp.Or(trace.Of(r), 1)
 		result, _ := words.bounds()
 		return result, nil
 	}
-
-	var c learnability.Copying
-	if c.Kernel, err = copyingKernels.Build(r, kernel.Shape{Dim: 1, Vocabulary: task.Vocabulary}); err != nil {
+	k, err := copyingKernels.Build(r, kernel.Shape{Dim: 1, Vocabulary: measure.Vocabulary})
+	if err != nil {
 		return nil, err
 	}
-	if c.Action, err = task.Under(c.Kernel); err != nil {
-		return nil, input.BlameLength(err)
+	set, usual := setWholeSequences, usualExampleSamples
+	if isAttention.Holds(r) {
+		set, usual = setAttention, usualAttentionSamples
 	}
-	// A given trace rescales the kernel, which is the same as dividing the ridge.
-	words.trace = cmp.Or(trace.Of(r), c.Action.Trace)
-	gain := words.trace / c.Action.Trace
-	c.Ridge = input.Ridge.Of(r) / gain
-	if c.Action.IsEigenfunction() {
-		words.eigenvalue = gain * c.Action.Gain()
+	regress, err := set(r, k, &words)
+	if err != nil {
+		return nil, err
 	}
-	r.Qualify("This kernel shares a transformer’s symmetry, but is not its kernel.")
-	if c.Sizes, err = input.PrefixSizes(r, usualExampleSamples, math.MaxInt32); err != nil {
+	sizes, err := input.PrefixSizes(r, usual, math.MaxInt32)
+	if err != nil {
 		return nil, err
 	}
 	result, example := words.bounds()
-	if c.Sizes == nil {
+	if sizes == nil {
 		return result, nil
 	}
-	if task.Context*task.Vocabulary > mostCopyingOutputs {
+	if measure.Context*measure.Vocabulary > mostCopyingOutputs {
 		result.Notef("Exact regression is run while context × vocabulary is at most %s; past that there are only the bounds.", report.Whole(mostCopyingOutputs))
 		return result, nil
 	}
@@ -120,18 +132,63 @@ func runCopying(ctx context.Context, r *study.Run) (_ *report.Result, err error)
 		return partial
 	})
 
-	var title string
-	if c.Sequences, title, err = drawSequences(ctx, r, task.Tokens, list.Last(c.Sizes)); err != nil {
-		return nil, err
-	}
-	curve, err := c.Run(ctx, r.Session.Pool, r.Stage("Solving"))
+	sequences, title, err := drawSequences(ctx, r, measure, list.Last(sizes))
 	if err != nil {
 		return nil, err
 	}
-	example.title = fmt.Sprintf("%s, L = %d, V = %d", title, task.Context, task.Vocabulary)
+	curve, err := regress(ctx, sequences, sizes)
+	if err != nil {
+		return nil, err
+	}
+	example.title = fmt.Sprintf("%s, L = %d, V = %d", title, measure.Context, measure.Vocabulary)
 	example.addCurve(result, r, curve)
 	result.Figures[0].X.Label = "Training sequences, P"
 	return result, nil
+}
+
+// A copyingRegression measures the curve on the prefixes of some sequences.
+type copyingRegression func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error)
+
+// setAttention gives the report an attention layer's spectrum, and returns its regression.
+func setAttention(r *study.Run, k kernel.Kernel, words *copyingReport) (copyingRegression, error) {
+	layer, _ := k.(kernel.Attention)
+	task := symmetry.PreviousToken{Tokens: words.Tokens}
+	if task.Context < symmetry.LeastAttentionContext {
+		return nil, input.Context.Blame("the attention kernel needs a context of at least %d", symmetry.LeastAttentionContext)
+	}
+	words.layer = &layer
+	ridge := input.Ridge.Of(r) / words.rescale(task.Trace(layer), task.LogEigenvalue(layer))
+	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
+		a := learnability.Attending{Kernel: layer, Task: task, Ridge: ridge, Sequences: sequences, Sizes: sizes}
+		if rows := len(sequences) * task.Context; rows > mostAttentionRows {
+			return learnability.Example{}, input.Samples.Blame("samples × context is %s, and the limit is %s rows", report.Whole(rows), report.Whole(mostAttentionRows))
+		}
+		if err := r.Expect(a.Flops()); err != nil {
+			return learnability.Example{}, err
+		}
+		return a.Run(ctx, r.Pool, r.Stage("Solving"))
+	}, nil
+}
+
+// setWholeSequences is setAttention for a kernel between whole sequences, as in the paper.
+func setWholeSequences(r *study.Run, k kernel.Kernel, words *copyingReport) (copyingRegression, error) {
+	action, err := symmetry.Copying{Tokens: words.Tokens}.Under(k)
+	if err != nil {
+		return nil, input.BlameKernel(err)
+	}
+	logEigenvalue := math.NaN()
+	if action.IsEigenfunction() {
+		logEigenvalue = math.Log(action.Gain())
+	}
+	ridge := input.Ridge.Of(r) / words.rescale(action.Trace, logEigenvalue)
+	r.Qualify("This kernel shares a transformer’s symmetry, but is not its kernel.")
+	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
+		c := learnability.Copying{Kernel: k, Action: action, Ridge: ridge, Sequences: sequences, Sizes: sizes}
+		if err := r.Expect(c.Flops()); err != nil {
+			return learnability.Example{}, err
+		}
+		return c.Run(ctx, r.Pool, r.Stage("Solving"))
+	}, nil
 }
 
 func drawSequences(ctx context.Context, r *study.Run, measure symmetry.Tokens, n int) (sequences [][]int, title string, err error) {
@@ -160,77 +217,4 @@ func drawSequences(ctx context.Context, r *study.Run, measure symmetry.Tokens, n
 		return nil, "", text.Blame("%s has %s, fewer than one context of %d", source.Title, report.Tokens.Count(len(tokens)), measure.Context)
 	}
 	return learnability.Windows(rng, tokens, measure.Context, n), cmp.Or(text.Title(text.Of(r)), source.Title) + ", by " + token.Of(r), nil
-}
-
-type copyingReport struct {
-	param.Values
-	symmetry.Tokens
-	trace      float64
-	eigenvalue float64 // NaN unless the feature is known to have one
-}
-
-// least returns the bounds at any context and vocabulary: Irrep is the corrected eq 25.
-func (c copyingReport) least(measure symmetry.Tokens) bound.Least {
-	demand := bound.CopyingDemand(input.Ridge.Of(c), input.Level.Of(c), measure.Context, measure.Vocabulary)
-	return demand.Least(math.Log(c.eigenvalue), math.Log(symmetry.Copying{Tokens: measure}.Dimension()), c.trace)
-}
-
-func (c copyingReport) bounds() (*report.Result, exampleReport) {
-	r, least := &report.Result{}, c.least(c.Tokens)
-	r.Set("log10_irrep_samples", inLog10(least.Irrep))
-	r.Set("log10_norm_samples", inLog10(least.Norm))
-	r.Set("trace", c.trace)
-	best, how := least.Norm, "for any text and any kernel with this symmetry and trace, by the norm bound"
-	if !math.IsNaN(c.eigenvalue) {
-		best, how = least.Paper, "for any text, by eq 8: the feature is an eigenfunction of this kernel"
-		r.Set("log10_paper_samples", inLog10(best))
-	}
-	words := exampleReport{task: "the copying feature", proved: report.ProvedLog(best, report.Sequences), data: "this text"}
-	if words.proved.IsNever() {
-		r.Say("This kernel never learns the copying feature: its eigenvalue is exactly 0.")
-	} else {
-		r.Say("%s takes %s, or %s.", report.Capital(levelOf(c, words.task)), words.proved, words.proved.Times(c.Context, report.Tokens))
-		r.Add("%s, judged on uniform tokens, %s.", atRidge(c), how)
-	}
-	r.Note("The feature of the paper’s eq 23 is used without its term −1/V, and eq 25 (log10_irrep_samples) with the √L that it lacks. " +
-		"Eq 25 also needs the feature to be an eigenfunction, which symmetry alone does not ensure; the norm bound does not.")
-	r.Notef("P counts sequences. The 2 × 10⁹ tokens of Olsson et al. are %s sequences of 8,192.", report.Exact(linalg.Significant(olssonTokens/olssonContext, 2)))
-	words.addBound(r, c)
-	r.Trend.Axis = sequencesAxis
-
-	theirs := symmetry.Tokens{Context: olssonContext, Vocabulary: olssonVocabulary}
-	c.plotAlong(r, input.Context, "V", theirs, func(m *symmetry.Tokens) (along, fixed *int) { return &m.Context, &m.Vocabulary })
-	c.plotAlong(r, input.Vocabulary, "L", theirs, func(m *symmetry.Tokens) (along, fixed *int) { return &m.Vocabulary, &m.Context })
-	return r, words
-}
-
-var sequencesAxis = chart.Axis{Label: "Sequences needed at the least, P*", Log: true, Exponents: true}
-
-// plotAlong varies one of the two sizes, with the other as the user has it and as Olsson et al. had.
-func (c copyingReport) plotAlong(r *report.Result, varied param.Handle[int], fixedSymbol string, theirs symmetry.Tokens, sizesOf func(*symmetry.Tokens) (along, fixed *int)) {
-	const plottedSizes = 20
-	theirAlong, theirFixed := sizesOf(&theirs)
-	sizes := list.LogSpaced(2, max(4*(*theirAlong), varied.Of(c)), plottedSizes)
-	t, figure := report.NewTable("by_"+varied.Name), chart.Figure{Title: "Copying the previous token", X: chart.Axis{Label: varied.Label, Log: true}, Y: sequencesAxis, Joint: true}
-	for color, measure := range []symmetry.Tokens{c.Tokens, theirs} {
-		along, fixed := sizesOf(&measure)
-		group := fixedSymbol + " = " + report.Whole(*fixed)
-		var irrep, norm []float64
-		for _, size := range sizes {
-			*along = size
-			least := c.least(measure)
-			irrep, norm = append(irrep, inLog10(least.Irrep)), append(norm, inLog10(least.Norm))
-			t.AddRow(report.Named("context", float64(measure.Context)), report.Named("vocabulary", float64(measure.Vocabulary)),
-				report.Named("log10_irrep_samples", list.Last(irrep)), report.Named("log10_norm_samples", list.Last(norm)))
-		}
-		figure.Add(group, "for any symmetric kernel (proved)", color, chart.Solid, list.Floats(sizes), norm)
-		if !math.IsNaN(c.eigenvalue) {
-			figure.Add(group, "if the feature is an eigenfunction (proved)", color, chart.Dashed, list.Floats(sizes), irrep)
-		}
-		if *fixed == *theirFixed {
-			figure.Add(group, "Olsson et al., in sequences", color, chart.Ring, []float64{float64(*theirAlong)}, []float64{math.Log10(olssonTokens / olssonContext)})
-			break
-		}
-	}
-	r.Tables, r.Figures = append(r.Tables, t), append(r.Figures, figure)
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // exampleParams are the size and seed of a worked example's regression.
-func exampleParams(usual, most int) param.Set {
-	samples := input.Samples.Automatic(report.Whole(usual)).Sliding(10, float64(min(most, 5000))).With(func(s *param.Spec) {
+func exampleParams(usual string, most int) param.Set {
+	samples := input.Samples.Automatic(usual).Sliding(10, float64(min(most, 5000))).With(func(s *param.Spec) {
 		s.Min, s.Max, s.Help = 0, float64(most), "The size of the largest training set. 0 asks for the bounds alone."
 	})
 	return param.Join(samples, input.Sizes.With(func(s *param.Spec) { s.Max = float64(most) }), input.Seed)

@@ -27,17 +27,24 @@ var (
 	}).Needing(target)
 )
 
-const threeDatasets = "&compare=data=fashion-mnist&compare=data=mnist&compare=data=cifar10"
+const (
+	threeDatasets   = "&compare=data=fashion-mnist&compare=data=mnist&compare=data=cifar10"
+	onSixteenSigns  = "data=cube&measure=cube&dim=16&samples=3000&ridge=0.1"
+	twoConvolutions = "compare=architecture=conv,filter=4,series=convolutional&compare=architecture=conv,filter=4,pool=16,series=pooled"
+	// neighbourTriples is the sum of all products of three neighbours on a ring of 16.
+	neighbourTriples = "x1*x2*x3+x2*x3*x4+x3*x4*x5+x4*x5*x6+x5*x6*x7+x6*x7*x8+x7*x8*x9+x8*x9*x10+" +
+		"x9*x10*x11+x10*x11*x12+x11*x12*x13+x12*x13*x14+x13*x14*x15+x14*x15*x16+x15*x16*x1+x16*x1*x2"
+)
 
 // Learnability is the paper's main experiment.
 var Learnability = &study.Study{
 	Name: "learnability", Title: "Learnability", Run: runLearnability,
 	About: "Exact kernel ridge regression, beside the bounds that symmetry puts on how fast it can learn each feature.",
 	Params: param.Join(
-		input.Data, input.StandIn, input.GeneratedDim, input.Samples.Automatic("10,000, or all rows if fewer", input.Data),
+		input.Data.With(input.CubeForConvolutions), input.StandIn, input.GeneratedDim, input.Samples.Automatic("10,000, or all rows if fewer", input.Data),
 		input.UnitTableParams, input.Sizes.Needing(input.HeldOut), input.Repeats, input.Seed, input.HeldOut,
 		input.AnyKernel.Params(), input.Ridge,
-		target, degrees, input.Level, combine, view, input.Measure.Folded(), input.PointMeasureParams),
+		target, degrees, input.Level, combine, view, input.SuitedMeasure.Folded(), input.PointMeasureParams),
 	Presets: []study.Preset{
 		{Title: "Figure 1: sphere"},
 		{Title: "Figure 1: Fashion-MNIST", Query: "data=fashion-mnist"},
@@ -51,6 +58,8 @@ var Learnability = &study.Study{
 		{Title: "Held-out rows", Query: "data=fashion-mnist&held-out=2000&hide=fit-to-training-points,predicted-for-symmetric-data,papers-bound,papers-bound-from-0.3-to-1"},
 		{Title: "PCA dimension", Query: "data=fashion-mnist&degrees=2&compare=pca=6&compare=pca=10&compare=pca=14&compare=pca=20"},
 		{Title: "Many degrees", Query: "dim=8&samples=5000&degrees=2,3,4&combine=true"},
+		{Title: "Dense, convolutional, pooled", Query: onSixteenSigns + "&degrees=3&target=" + neighbourTriples + "&compare=series=dense&" + twoConvolutions},
+		{Title: "Beyond the filter", Query: onSixteenSigns + "&degrees=2&target=x1*x9&compare=series=dense&compare=architecture=conv,filter=4,series=filter 4"},
 	},
 }
 
@@ -67,13 +76,13 @@ func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) 
 	}
 	e, err := newExperiment(ctx, r, points)
 	if err != nil {
-		return nil, points.BlameRow(err)
+		return nil, points.BlameRow(r, err)
 	}
 	view.OrElse(r, usualView(e.Target))
 	word := func(outcome *learnability.Outcome) *report.Result {
 		return learnabilityReport{Values: r.Values, Experiment: e, Outcome: outcome, points: points}.result()
 	}
-	outcome, err := e.Run(ctx, r.Session.Pool, learnability.Watcher{
+	outcome, err := e.Run(ctx, r.Pool, learnability.Watcher{
 		Partial:  func(outcome *learnability.Outcome) { r.Publish(func() *report.Result { return word(outcome) }) },
 		Progress: r.Stage("Solving"),
 	})
@@ -83,7 +92,7 @@ func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) 
 	case errors.Is(err, learnability.ErrNotFinite):
 		return nil, target.Blame("%s", err)
 	case err != nil:
-		return nil, points.BlameRow(err)
+		return nil, points.BlameRow(r, err)
 	}
 	return word(outcome), nil
 }
@@ -96,7 +105,7 @@ func newExperiment(ctx context.Context, r *study.Run, points input.Points) (e le
 	if e.Sizes, err = input.PrefixSizes(r, usualSamples, points.Available()); err != nil {
 		return e, err
 	}
-	setting, err := input.Judge(r, input.AnyKernel, points.Dim())
+	setting, err := input.Judge(r, input.AnyKernel, points.Shape())
 	if err != nil {
 		return e, err
 	}

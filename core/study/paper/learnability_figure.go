@@ -26,6 +26,9 @@ func (l learnabilityReport) figure(features []featureClaims) chart.Figure {
 	} else if l.points.Selection != nil {
 		figure.Caption = "The target is a function on " + input.ChosenMeasure(l).Whole + ", not a label or column of the data."
 	}
+	if input.IsConvolutional.Holds(l) {
+		figure.Title += ", kernel" + input.DesignTitle(l)
+	}
 	for color, f := range features {
 		draw(&figure, f, color)
 	}
@@ -49,6 +52,9 @@ func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClai
 	add(sharpKind, chart.Solid, f.Highest(func(c *curve) []float64 { return c.Sharp }))
 	add(paperKind, chart.Dashed, f.Highest(func(c *curve) []float64 { return c.Paper }))
 	add("bound degree by degree (proved)", chart.Thin, f.Highest(func(c *curve) []float64 { return c.Spread }))
+	if f.Counting != nil && l.Ridge == 0 {
+		addKnown(figure, f.name, countingKind, color, chart.Solid, list.Floats(l.Sizes), l.countingCurve(f.Feature))
+	}
 	add(predictedKind, chart.Dotted, slices.Clone(f.Predicted))
 	add("fit to training points", chart.Star, f.Mean(func(c *curve) []float64 { return c.OnDataset }))
 	add("on held-out rows", chart.Ring, f.Mean(func(c *curve) []float64 { return c.HeldOut }))

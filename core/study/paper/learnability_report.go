@@ -14,7 +14,7 @@ import (
 
 var (
 	featureTerm    = report.Term{Label: "Feature", Help: "The target’s part of one degree, scaled to unit norm."}
-	eigenvalueTerm = report.Term{Label: "Eigenvalue λ", Help: "How strongly the kernel responds to this feature under the symmetric measure."}
+	eigenvalueTerm = report.Term{Label: "Eigenvalue λ", Help: "How strongly the kernel responds to this feature under the symmetric measure. If it is no eigenfunction, this is the mean of φ K φ."}
 	dimensionTerm  = report.Term{Label: "Irrep dimension", Help: "How many independent features share this eigenvalue by symmetry. The more, the smaller it must be."}
 	paperTerm      = report.Term{Label: "P*, paper’s bound", Help: "The first sample count at which the paper’s bound (eq 7) allows the level."}
 	sharpTerm      = report.Term{Label: "P*, sharp bound", Help: "The same for the sharper bound. No fewer of these samples can reach the level."}
@@ -36,6 +36,7 @@ type featureClaims struct {
 	*learnability.Feature
 	name                                 string
 	paper, sharp, measured, extrapolated report.Claim
+	counting                             report.Claim
 	onset, ratio                         report.Claim
 }
 
@@ -47,7 +48,10 @@ func (l learnabilityReport) claims(f *learnability.Feature) featureClaims {
 	c := featureClaims{
 		Feature: f, name: "combined",
 		paper: report.Proved(needs.Paper, report.Samples), sharp: report.Proved(needs.Sharp, report.Samples),
-		extrapolated: report.Extrapolated(needs.Extrapolated, report.Samples),
+		extrapolated: report.Extrapolated(needs.Extrapolated, report.Samples), counting: report.Proved(math.NaN(), report.Samples),
+	}
+	if f.Counting != nil {
+		c.counting = report.ProvedLog(f.Counting.LogSamples(l.Level), report.Samples)
 	}
 	if f.Degree != learnability.Combined {
 		c.name = degreeName(f.Degree)
@@ -88,7 +92,9 @@ func (l learnabilityReport) result() *report.Result {
 		r.Add("%s", sayWhatIsLearned(l, l.points))
 	}
 
-	if l.Ridge == 0 {
+	if l.Ridge == 0 && slices.ContainsFunc(features, func(f featureClaims) bool { return f.Counting != nil }) {
+		r.Note(onlyCounting)
+	} else if l.Ridge == 0 {
 		r.Note(string(errNoRidge))
 	}
 	if l.Refusal != nil {
@@ -110,6 +116,13 @@ func degreeOf(f *learnability.Feature) float64 {
 	return float64(f.Degree)
 }
 
+func (l learnabilityReport) countingCurve(f *learnability.Feature) []float64 {
+	if f.Counting == nil {
+		return list.NaNs(len(l.Sizes))
+	}
+	return list.Map(list.Floats(l.Sizes), f.Counting.Mean)
+}
+
 func (l learnabilityReport) curveTable() report.Table {
 	t := report.NewTable("curve")
 	constant := func(name string, value float64) report.Column {
@@ -121,7 +134,7 @@ func (l learnabilityReport) curveTable() report.Table {
 				constant("degree", degreeOf(f)), constant("repeat", float64(repeat+1)), report.Numbers("samples", list.Floats(l.Sizes)),
 				report.Numbers("numerator", c.Numerator), report.Numbers("cross_dataset", c.Cross), report.Numbers("on_dataset", c.OnDataset),
 				report.Numbers("held_out", c.HeldOut), report.Numbers("paper_bound", c.Paper), report.Numbers("sharp_bound", c.Sharp),
-				report.Numbers("bound_ratio", c.Ratio), report.Numbers("predicted", f.Predicted),
+				report.Numbers("bound_ratio", c.Ratio), report.Numbers("predicted", f.Predicted), report.Numbers("counting_bound", l.countingCurve(f)),
 			}
 			if l.Combine {
 				columns = append(columns, report.Numbers("spread_bound", c.Spread), report.Numbers("spread_estimate", c.SpreadEstimate))
@@ -139,17 +152,22 @@ func complexityTable(features []featureClaims) report.Table {
 			report.Named("degree", degreeOf(f.Feature)), report.Named("eigenvalue", f.Eigenvalue), report.Named("overlap", f.Overlap),
 			report.Named("paper_samples", f.paper.Reached()), report.Named("sharp_samples", f.sharp.Reached()),
 			report.Named("measured_samples", f.measured.Reached()), report.Named("extrapolated_samples", f.extrapolated.Reached()),
-			report.Named("overlap_error", f.OverlapError), report.Named("onset_samples", f.onset.Reached()), report.Named("onset_ratio", f.ratio.Reached()))
+			report.Named("overlap_error", f.OverlapError), report.Named("onset_samples", f.onset.Reached()), report.Named("onset_ratio", f.ratio.Reached()),
+			report.Named("counting_samples", f.counting.Reached()))
 	}
 	return t
 }
 
 func (l learnabilityReport) summarise(r *report.Result, color int, f featureClaims) {
 	cells := []report.Cell{featureTerm.Text(f.name), eigenvalueTerm.Claim(report.Exact(f.Eigenvalue))}
-	if f.Degree != learnability.Combined {
-		cells = append(cells, dimensionTerm.Claim(report.ExactLog(f.LogDimension)))
+	if f.Counting != nil {
+		cells = append(cells, dimensionTerm.Claim(report.ExactLog(f.Counting.LogDimension)))
 	}
-	if !math.IsNaN(f.Overlap) {
+	switch {
+	case math.IsNaN(f.Overlap):
+	case l.Ridge == 0:
+		cells = append(cells, countingTerm.Claim(f.counting), measuredTerm.Claim(f.measured))
+	default:
 		cells = append(cells, paperTerm.Claim(f.paper), sharpTerm.Claim(f.sharp), measuredTerm.Claim(f.measured))
 	}
 	if l.showsRatio() || math.IsNaN(f.Overlap) {
@@ -167,7 +185,7 @@ func (l learnabilityReport) noteFeature(r *report.Result, f featureClaims) {
 	case f.Eigenvalue == 0:
 		r.Notef("The %s feature has eigenvalue 0 and is never learned, so it has no sample counts.", f.name)
 	case math.IsNaN(f.Eigenvalue):
-		r.Notef("The %s feature’s eigenvalue is above 0 but too small to compute, so its learnability and bounds are left out.", f.name)
+		r.Notef("The %s feature’s eigenvalue is too small to compute, so its learnability and bounds are left out.", f.name)
 	case f.sharp.Exceeded:
 		r.Notef("The sharp bound on the %s feature stays below the level on the %s, so it gives no sample count.", f.name, report.Samples.Count(l.Samples))
 	case f.measured.Exceeded:
@@ -187,6 +205,9 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 	case f.Eigenvalue == 0:
 		r.Say("The %s feature is never learned.", f.name)
 		r.Add("Its eigenvalue under this kernel is exactly 0, so no number of samples helps.")
+		if input.IsConvolutional.Holds(l) {
+			r.Add("A convolution sees only products of coordinates that fit in one patch, and that its pooling does not average away.")
+		}
 		return
 	case math.IsNaN(f.Eigenvalue):
 		r.Say("The %s feature’s eigenvalue is too small to compute, so nothing is claimed about it.", f.name)
@@ -194,10 +215,12 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 	case l.Ridge == 0 && f.measured.IsKnown():
 		r.Say("%s takes %s%s.", report.Capital(share), f.measured, averaged)
 		r.Add("%s.", judged)
-		r.Add("That is measured: without a ridge there is no bound.")
+		r.Add("That is measured: without a ridge there is no bound on one feature.")
+		l.addCounting(r, f)
 	case l.Ridge == 0:
-		r.Say("Without a ridge there is no bound, only the measurement.")
+		r.Say("Without a ridge there is no bound on one feature, only the measurement.")
 		r.Add("%s.", judged)
+		l.addCounting(r, f)
 	case f.sharp.Exceeded && f.extrapolated.IsReached():
 		r.Say("%s takes %s; by extrapolation, %s.", report.Capital(share), f.sharp, f.extrapolated.Short())
 		r.Add("%s.", judged)
@@ -217,6 +240,12 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 	}
 	if !input.DrawnFromMeasure(l) {
 		r.Add("On data like these the error can be small sooner.")
+	}
+}
+
+func (l learnabilityReport) addCounting(r *report.Result, f featureClaims) {
+	if f.counting.IsReached() {
+		r.Add("On average over all %s features it takes %s, by the counting bound.", f.name, f.counting.Short())
 	}
 }
 

@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"kernelscope/core/bound"
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
 	"kernelscope/core/learnability"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -31,8 +33,8 @@ var Parity = &study.Study{
 	About: "The product of d signs (section 4.2): exponentially hard on any data, even when the error on that data is small.",
 	Params: param.Join(
 		input.Dim.ByDefault(10).Sliding(2, 40).With(func(s *param.Spec) { s.Min, s.Log = 2, false }), mixing,
-		exampleParams(usualExampleSamples, mostExampleSamples), input.AnyKernel.Params(), input.Ridge, input.Level,
-		input.Measure.Folded().With(func(s *param.Spec) {
+		exampleParams(report.Whole(usualExampleSamples), mostExampleSamples), input.AnyKernel.Params(), input.Ridge, input.Level,
+		input.SuitedMeasure.Folded().With(func(s *param.Spec) {
 			s.Choices = input.MeasureOptions(input.Sphere, input.Cube)
 			s.Help = "The measure on which learning is judged: the sphere through the cube’s corners, as in the paper, or the cube itself."
 		})),
@@ -44,7 +46,7 @@ func runParity(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if p.Ridge == 0 {
 		return nil, errNoRidge
 	}
-	setting, err := input.Judge(r, input.AnyKernel, p.Dim)
+	setting, err := input.Judge(r, input.AnyKernel, kernel.Shape{Dim: p.Dim})
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +58,7 @@ func runParity(ctx context.Context, r *study.Run) (*report.Result, error) {
 		top = 0
 	}
 	spectrum, err := setting.Spectrum(r, top)
-	if err != nil {
+	if err = cmp.Or(err, spectrum.Unlisted); err != nil {
 		return nil, err
 	}
 	p.Kernel, p.Space = setting.Kernel, setting.Space()
@@ -68,11 +70,15 @@ func runParity(ctx context.Context, r *study.Run) (*report.Result, error) {
 		result, _ := words.bounds()
 		return result, nil
 	}
+	n := float64(list.Last(p.Sizes))
+	if err := r.Expect(n * n * kernel.ExtraFlops(setting.Kernel)); err != nil {
+		return nil, err
+	}
 	r.Publish(func() *report.Result {
 		result, _ := words.bounds()
 		return result
 	})
-	example, losses, err := p.Run(ctx, r.Session.Pool, r.Stage("Solving"))
+	example, losses, err := p.Run(ctx, r.Pool, r.Stage("Solving"))
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package paper
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -11,8 +10,6 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
-	"kernelscope/core/learnability"
-	"kernelscope/core/linalg"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -33,7 +30,19 @@ var (
 		s.Choices = slices.Concat([]param.Option{{Value: input.NoData, Label: "None"}}, s.Choices)
 	})
 	hasOverlay     = overlay.IsNot(input.NoData)
-	overlaySamples = input.Samples.ByDefault(400).Sliding(10, 1000).With(func(s *param.Spec) { s.Max = 2000 })
+	overlaySamples = input.Samples.ByDefault(400).Sliding(10, 1000).With(func(s *param.Spec) {
+		s.Max, s.Follows = 2000, param.NamesOf(input.Family)
+		s.DefaultFor = func(v param.Values) string {
+			if input.IsPrecomputed.Holds(v) {
+				return param.FormatNumber(s.Max)
+			}
+			return s.Default
+		}
+	})
+	overlayTarget = input.Target.When(hasOverlay).With(func(s *param.Spec) {
+		s.Group, s.Auto = input.DataGroup, "label if there is one; with a Gram matrix, otherwise the last column"
+		s.Help = "A column, or a formula in the prepared coordinates. A second figure shows how much of it lies in the leading modes."
+	})
 )
 
 // Spectrum lists a kernel's eigenvalues.
@@ -41,87 +50,88 @@ var Spectrum = &study.Study{
 	Name: "spectrum", Title: "Spectrum", Run: runSpectrum,
 	About: "A kernel’s eigenvalues under a symmetric measure, beside the bound that symmetry alone puts on them.",
 	Params: param.Join(
-		input.Measure, input.MeasureDim.When(input.IsTable.Not("the overlay is no dataset")), input.MeasureParams, maxDegree, withTokenKernels.Params(),
-		overlay, input.StandIn, param.Join(overlaySamples, input.Seed).When(hasOverlay), input.UnitTableParams),
+		param.Join(input.SuitedMeasure, input.MeasureDim.When(input.IsTable.Not("the overlay is no dataset")), input.MeasureParams, maxDegree).When(input.IsComputed),
+		withTokenKernels.OrPrecomputed().Params(),
+		overlay, input.StandIn, param.Join(overlaySamples, input.Seed).When(hasOverlay.Or(input.IsPrecomputed)), overlayTarget, input.UnitTableParams),
 	Presets: []study.Preset{
 		{Title: "Sphere"},
 		{Title: "Broken symmetry", Query: "data=fashion-mnist"},
 		{Title: "No bias", Query: "bias-var=0"},
 		{Title: "Hypercube", Query: "measure=cube&max-degree=14"},
 		{Title: "Gaussian measure", Query: "measure=gaussian&dim=4&kernel=gaussian"},
+		{Title: "Convolution", Query: "architecture=conv&dim=16&filter=4&max-degree=5"},
+		{Title: "Your formula", Query: "kernel=formula&kernel-formula=1/(1 + r^2)"},
 		{Title: "Tokens", Query: "measure=tokens&max-degree=8"},
 		{Title: "Dimension", Query: "compare=dim=3&compare=dim=30&compare=dim=784&compare=dim=20000"},
 	},
 }
 
 func runSpectrum(ctx context.Context, r *study.Run) (_ *report.Result, err error) {
-	size := input.ChosenMeasure(r).Size().Of(r)
+	if input.IsPrecomputed.Holds(r) {
+		return spectrumOfGram(ctx, r)
+	}
+	shape := kernel.Shape{Dim: input.ChosenMeasure(r).Size().Of(r)}
 	var points input.Points
 	if hasOverlay.Holds(r) {
-		if points, err = input.LoadPoints(ctx, r, ""); err != nil {
+		if points, err = input.LoadPoints(ctx, r, overlayTarget.Of(r)); err != nil {
 			return nil, err
 		}
-		size = points.Dim()
+		shape = points.Shape()
 	}
-	setting, err := input.Judge(r, withTokenKernels, size)
+	setting, err := input.Judge(r, withTokenKernels, shape)
 	if err != nil {
 		return nil, err
 	}
 	spectrum, err := setting.Spectrum(r, maxDegree.Of(r))
-	if err != nil {
+	if err = cmp.Or(err, spectrum.Unlisted); err != nil {
 		return nil, err
 	}
 	if !hasOverlay.Holds(r) {
-		return describeSpectrum(r, spectrum, size), nil
+		return describeSpectrum(r, spectrum, shape.Dim), nil
 	}
-	r.Publish(func() *report.Result { return describeSpectrum(r, spectrum, size) })
+	r.Publish(func() *report.Result { return describeSpectrum(r, spectrum, shape.Dim) })
 
-	overlaySamples.Resolve(r, min(overlaySamples.Of(r), points.Available()))
-	draw, err := points.Draw(setting.Space(), overlaySamples.Of(r), 0)
-	if err != nil {
-		return nil, points.BlameRow(err)
-	}
-	type key struct {
-		kernel kernel.Kernel
-		x      linalg.Matrix
-	}
-	eigenvalues, err := study.Cached(r, 6, key{setting.Kernel, draw.X}, func(k key) ([]float64, error) {
-		r.Stage("Diagonalising the data’s kernel matrix")
-		return learnability.EmpiricalSpectrum(k.kernel, k.x)
-	})
+	data, onCorners, err := overlayOnPoints(r, setting, points)
 	if err != nil {
 		return nil, err
 	}
-	result := describeSpectrum(r, spectrum, size)
-	overlaySpectrum(result, spectrum, eigenvalues, draw.X.Rows, points.Title)
-	if symmetry.AreCorners(draw.X) {
+	result := describeSpectrum(r, spectrum, shape.Dim)
+	overlaySpectrum(result, spectrum, data)
+	if onCorners {
 		result.Note(input.ChosenMeasure(r).ForCorners...)
 	}
 	return result, nil
 }
 
 var (
-	eigenspaceTerm   = report.Term{Label: "Eigenspace", Help: "Polynomials of one degree, less those of lower degree."}
+	eigenspaceTerm   = report.Term{Label: "Eigenspace", Help: "Polynomials of one degree, less those of lower degree. A convolution splits them by how many patches hold them."}
 	multiplicityTerm = report.Term{Label: "Multiplicity", Help: "How many independent features share the eigenvalue."}
-	irrepTerm        = report.Term{Label: "Irrep bound", Help: "Trace ÷ multiplicity: no kernel with this symmetry and trace can have a larger eigenvalue here."}
+	irrepTerm        = report.Term{Label: "Irrep bound", Help: "Trace ÷ the dimension of an irreducible representation: no kernel with this symmetry and trace can have a larger eigenvalue here."}
 	traceShareTerm   = report.Term{Label: "Share of trace", Help: "Eigenvalue × multiplicity ÷ trace."}
 )
 
 func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum, size int) *report.Result {
 	const mostSummarised = 13
 	r, t := &report.Result{}, report.NewTable("spectrum")
+	var degrees, caps []float64 // of each degree's largest eigenvalue
 	for _, e := range spectrum.Spaces {
-		irrep := bound.LogIrrep(spectrum.Trace, e.LogDimension)
+		irrep := bound.LogIrrep(spectrum.Trace, e.LogIrrep)
+		if e.Label == spectrum.Of(e.Degree).Label {
+			degrees, caps = append(degrees, float64(e.Degree)), append(caps, inLog10(irrep))
+		}
 		t.AddRow(report.Named("degree", float64(e.Degree)), report.Named("log10_eigenvalue", inLog10(e.LogEigenvalue)),
 			report.Named("log10_multiplicity", inLog10(e.LogDimension)), report.Named("log10_irrep_bound", inLog10(irrep)))
 		if e.Exists() && len(r.Summary.Rows) < mostSummarised {
 			r.Summary.Add(chart.Ink, eigenspaceTerm.Text(e.Label), eigenvalueTerm.Claim(report.ExactLog(e.LogEigenvalue)), multiplicityTerm.Claim(report.ExactLog(e.LogDimension)),
-				irrepTerm.Claim(report.ExactLog(irrep)), traceShareTerm.Claim(report.Measured(math.Exp(e.LogEigenvalue-irrep), report.Share)))
+				irrepTerm.Claim(report.ExactLog(irrep)), traceShareTerm.Claim(report.Measured(math.Exp(e.LogEigenvalue+e.LogDimension)/spectrum.Trace, report.Share)))
 		}
 	}
 	figure := chart.Figure{Title: spectrumTitle(v) + ", " + sizeText(v, size), X: chart.Axis{Label: "Degree", Whole: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true, Exponents: true}}
 	figure.Add("", "exact eigenvalue", 0, chart.Dot, t.Column("degree").Numbers, t.Column("log10_eigenvalue").Numbers)
-	figure.Add("", "most that symmetry allows (proved)", 0, chart.Dashed, t.Column("degree").Numbers, t.Column("log10_irrep_bound").Numbers)
+	figure.Add("", "most that symmetry allows (proved)", 0, chart.Dashed, degrees, caps)
+	if input.IsConvolutional.Holds(v) {
+		t.Columns = append(t.Columns, report.Texts("eigenspace", list.Map(spectrum.Spaces, func(e symmetry.Eigenspace) string { return e.Label })))
+	}
 	r.Tables, r.Figures = []report.Table{t}, []chart.Figure{figure}
 	r.Set("trace", spectrum.Trace)
 	answerSpectrum(r, v, spectrum)
@@ -133,13 +143,13 @@ func answerSpectrum(r *report.Result, v param.Reader, spectrum symmetry.Spectrum
 	unresolved := list.Filter(existing, func(e symmetry.Eigenspace) bool { return math.IsNaN(e.LogEigenvalue) })
 	positive := list.Filter(existing, func(e symmetry.Eigenspace) bool { return e.LogEigenvalue > math.Inf(-1) })
 	if len(existing) < len(spectrum.Spaces) {
-		r.Notef("This measure has no features past %s.", list.Last(existing).Label)
+		r.Notef("This measure has no features past %s.", "degree "+report.Whole(list.Last(existing).Degree))
 	}
 	if unresolved != nil {
-		r.Note("Some eigenvalues are above 0 but too small for the computation to resolve, and are left out.")
+		r.Note("Some eigenvalues are too small for the computation to resolve, and are left out.")
 	}
 	if slices.ContainsFunc(existing, symmetry.Eigenspace.Vanishes) {
-		r.Note("Some eigenvalues are exactly 0, so they have no logarithm, and features of those degrees are never learned.")
+		r.Note("Some eigenvalues are exactly 0, so they have no logarithm, and their features are never learned.")
 	}
 	switch {
 	case positive == nil && unresolved == nil:
@@ -147,55 +157,14 @@ func answerSpectrum(r *report.Result, v param.Reader, spectrum symmetry.Spectrum
 	case positive == nil:
 		r.Say("Every eigenvalue up to this degree is 0 or too small to compute.")
 	default:
-		last := list.Last(positive)
-		r.Say("At %s the eigenvalue is %s, with multiplicity %s.", last.Label, report.ExactLog(last.LogEigenvalue), report.ExactLog(last.LogDimension))
+		last, which := spectrum.Of(list.Last(positive).Degree), "the eigenvalue"
+		if input.IsConvolutional.Holds(v) {
+			which = "the largest eigenvalue"
+		}
+		r.Say("At degree %d %s is %s, with multiplicity %s.", last.Degree, which, report.ExactLog(last.LogEigenvalue), report.ExactLog(last.LogDimension))
 		r.Add("On %s.", input.ChosenMeasure(v).Whole)
-		r.Add("Symmetry alone caps it at %s, the trace %s over that multiplicity.", report.ExactLog(bound.LogIrrep(spectrum.Trace, last.LogDimension)), report.Exact(spectrum.Trace))
-		r.Headlines = []report.Headline{{Topic: "The eigenvalue at " + last.Label, Claim: report.ExactLog(last.LogEigenvalue)}}
-	}
-}
-
-// overlaySpectrum plots the data's eigenvalues by rank, over the staircase that symmetry gives.
-func overlaySpectrum(r *report.Result, spectrum symmetry.Spectrum, eigenvalues []float64, samples int, title string) {
-	ranks := list.Floats(list.Count(len(eigenvalues) + 1)[1:])
-	spaces := list.Filter(spectrum.Spaces, func(e symmetry.Eigenspace) bool { return e.Eigenvalue() > 0 })
-	slices.SortStableFunc(spaces, func(a, b symmetry.Eigenspace) int { return cmp.Compare(b.LogEigenvalue, a.LogEigenvalue) })
-	var edges, steps []float64
-	start := 1.0
-	for _, e := range spaces {
-		if start >= float64(samples) {
-			break
-		}
-		end := start + math.Exp(e.LogDimension)
-		edges, steps = append(edges, start, min(end, float64(samples))), append(steps, e.Eigenvalue(), e.Eigenvalue())
-		start = end
-	}
-	figure := chart.Figure{Title: title, X: chart.Axis{Label: "Rank", Log: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true}, Joint: true}
-	figure.Add("data", "measured on the kernel matrix, per sample", 1, chart.Dot, ranks, eigenvalues)
-	figure.Add("symmetric", "exact, under the measure", 0, chart.Solid, edges, steps)
-	r.Tables = append(r.Tables, report.NewTable("empirical", report.Numbers("rank", ranks), report.Numbers("eigenvalue", eigenvalues)))
-	r.Figures = slices.Insert(r.Figures, 0, figure)
-	answerOverlay(r, spaces, eigenvalues)
-	r.Note("Symmetry makes whole groups of eigenvalues equal. Data without it splits each step, and so does a finite sample of symmetric data.")
-}
-
-// answerOverlay says what the data makes of the first step of the staircase that is wider than one rank.
-func answerOverlay(r *report.Result, descending []symmetry.Eigenspace, eigenvalues []float64) {
-	first := 0
-	for _, e := range descending {
-		width := math.Round(math.Exp(e.LogDimension))
-		if float64(first)+width > float64(len(eigenvalues)) {
-			return
-		}
-		end := first + int(width)
-		if width > 1 {
-			high, low := report.Measured(eigenvalues[first], report.Plain), report.Measured(eigenvalues[end-1], report.Plain)
-			r.Say("Symmetry gives the %s features of %s one eigenvalue, %s; at their ranks, the data’s fall from %s to %s.",
-				report.Whole(int(width)), e.Label, report.ExactLog(e.LogEigenvalue), high, low)
-			topic := "The data’s eigenvalue at the %s rank of " + e.Label
-			r.Headlines = []report.Headline{{Topic: fmt.Sprintf(topic, "first"), Claim: high}, {Topic: fmt.Sprintf(topic, "last"), Claim: low}}
-			return
-		}
-		first = end
+		r.Add("Symmetry alone caps it at %s: the trace %s over %s, the dimension of its irreducible representation.",
+			report.ExactLog(bound.LogIrrep(spectrum.Trace, last.LogIrrep)), report.Exact(spectrum.Trace), report.ExactLog(last.LogIrrep))
+		r.Headlines = []report.Headline{{Topic: report.Capital(which) + " at degree " + report.Whole(last.Degree), Claim: report.ExactLog(last.LogEigenvalue)}}
 	}
 }

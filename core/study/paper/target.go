@@ -151,7 +151,7 @@ func columnTarget(ctx context.Context, r *study.Run, space symmetry.Space, point
 	r.Caveat("A column has values only on the data, so its overlap with a feature over the whole measure cannot be known. " +
 		"Learnability and its bound both divide by that overlap: their ratio (eq 46) and the numerator remain.")
 	values := func(d learnability.Draw) []float64 { return list.Map(d.Rows, valueAt) }
-	t, err = learnability.FromValues(ctx, r.Session.Pool, space, first, values, degreesUpTo(r, 2))
+	t, err = learnability.FromValues(ctx, r.Pool, space, first, values, degreesUpTo(r, 2))
 	if _, refused := errors.AsType[*solve.Refusal](err); refused {
 		err = input.BlamePCA("the surrogate fit cannot be solved at this size; use pca or fewer samples")
 	}

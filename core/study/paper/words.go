@@ -21,6 +21,7 @@ const (
 	paperKind     = "paper’s bound (proved)"
 	normKind      = "bound for any feature (proved)"
 	predictedKind = "predicted for symmetric data"
+	countingKind  = "counting bound, on the mean feature (proved)"
 	yourSetting   = "your setting"
 )
 
@@ -30,7 +31,12 @@ var (
 	neededAxis       = chart.Axis{Label: "Samples needed at the least, P*", Log: true, Exponents: true}
 )
 
-const errNoRidge = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
+const (
+	errNoRidge   = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
+	onlyCounting = "With ridge 0 the paper’s theorem gives nothing, as it divides by the ridge. The counting bound holds, but for the mean over an eigenspace: one chosen feature may be learned sooner."
+)
+
+var countingTerm = report.Term{Label: "P*, counting bound", Help: "The least number of samples for the mean over all features of the eigenspace, which is what a randomly rotated one gets. It needs no ridge."}
 
 var trace = param.NewNumber(param.Spec{
 	Name: "trace", Label: "Trace", Group: input.KernelGroup, Min: 1e-100, Max: 1e100, Slider: [2]float64{0.1, 100}, Log: true, Auto: "the kernel’s own, or 1",
@@ -54,7 +60,7 @@ func atRidge(v param.Reader) string { return "At ridge " + report.Exact(input.Ri
 
 // spectrumTitle names the kernel and the measure.
 func spectrumTitle(v param.Reader) string {
-	return withTokenKernels.Chosen(v).Title + " kernel, on " + input.ChosenMeasure(v).Whole
+	return withTokenKernels.Title(v) + " kernel" + input.DesignTitle(v) + ", on " + input.ChosenMeasure(v).Whole
 }
 
 // sizeText gives the size of the measure: "d = 14".

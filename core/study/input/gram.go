@@ -1,0 +1,114 @@
+package input
+
+import (
+	"context"
+	"math"
+
+	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
+	"kernelscope/core/param"
+	"kernelscope/core/report"
+	"kernelscope/core/study"
+	"kernelscope/core/table"
+)
+
+// mostGramRows is the limit of a given matrix, which is held in memory three times over while it is checked.
+const mostGramRows = 7000
+
+// A given kernel matrix: the conditions for it, and its file.
+var (
+	IsPrecomputed = Family.Is(kernel.PrecomputedFamily.Name)
+	IsComputed    = IsPrecomputed.Not("the kernel is not precomputed")
+
+	gramFile = SecondFile(param.NewData(param.Spec{
+		Name: "gram", Label: "Gram matrix", Group: KernelGroup, Choices: []param.Option{{Label: "None"}},
+		Help: "A file with the kernel between every two rows of the data, in their order, such as a network’s empirical NTK.",
+	}))
+	GramParams = param.Join(gramFile.Name, gramFile.Checksum).When(IsPrecomputed)
+)
+
+// LoadGram reads and checks the given matrix. It is too large to be sent to workers, so the run then computes in place.
+func LoadGram(ctx context.Context, r *study.Run) (linalg.Matrix, error) {
+	if !gramFile.Name.HasValue(r) {
+		return linalg.Matrix{}, &study.MissingError{Param: gramFile.Name.Name, Name: "a Gram matrix", Reason: "The kernel precomputed needs its matrix: name a file in gram."}
+	}
+	r.ComputeInPlace()
+	t, err := gramFile.load(ctx, r, table.Options{})
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	type key struct{ table tableKey }
+	return study.Cached(r, 1, key{t.key}, func(key) (linalg.Matrix, error) {
+		if t.Rows > mostGramRows {
+			return linalg.Matrix{}, gramFile.Name.Blame("%s has %s, and the limit of a Gram matrix is %s", t.Name, report.Rows.Count(t.Rows), report.Whole(mostGramRows))
+		}
+		gram, err := gramFile.numbers(t.Table, t.Rows, "be square")
+		if err != nil {
+			return gram, err
+		}
+		r.Stage("Checking " + t.Name)
+		if err := kernel.CheckGram(ctx, gram); err != nil && ctx.Err() == nil {
+			return gram, gramFile.Name.Blame("%s is no kernel’s matrix: %s", t.Name, err)
+		}
+		return gram, ctx.Err()
+	})
+}
+
+// numbers returns a file as a matrix of some width, without the names of its rows.
+func (f File) numbers(t *table.Table, width int, demand string) (linalg.Matrix, error) {
+	columns := list.Filter(t.Columns, func(c table.Column) bool { return !c.RowNames })
+	if len(columns) != width {
+		return linalg.Matrix{}, f.Name.Blame("%s has the wrong size: it is %d × %d, and must %s", t.Name, t.Rows, len(columns), demand)
+	}
+	matrix := linalg.New(t.Rows, width)
+	for i := range matrix.Rows {
+		for j := range columns {
+			value := columns[j].At(i)
+			if columns[j].Levels != nil || !(math.Abs(value) < 1e100) {
+				return matrix, f.Name.Blame("row %d, column %d of %s is not a finite number of moderate size", i+1, j+1, t.Name)
+			}
+			matrix.Set(i, j, value)
+		}
+	}
+	return matrix, nil
+}
+
+// Select picks a table's rows and features. With a given kernel matrix, which it returns too, a row's one feature is its
+// number there, or that of its first copy.
+func Select(ctx context.Context, r *study.Run, t *table.Table, target string) (*dataset.Selection, kernel.Precomputed, error) {
+	choice, given := Choice(r, target), kernel.Precomputed{}
+	if IsPrecomputed.Holds(r) {
+		var err error
+		if given.Gram, err = LoadGram(ctx, r); err != nil {
+			return nil, given, err
+		}
+		if IsGenerated.Holds(r) {
+			return nil, given, &study.MissingError{Param: Data.Name, Name: "the targets", Reason: "A Gram matrix needs the targets of its rows: name a file with them in data."}
+		}
+		if t.Rows != given.Gram.Rows {
+			return nil, given, gramFile.Name.Blame("the Gram matrix has the wrong size: it is %d × %d, and %s has %s", given.Gram.Rows, given.Gram.Cols, t.Name, report.Rows.Count(t.Rows))
+		}
+		choice.Only = numberColumn(dataset.Groups(given.Gram))
+	}
+	s, err := dataset.Select(t, choice)
+	return s, given, err
+}
+
+func numberColumn(numbers []int) *table.Column {
+	return &table.FromRows("", list.Floats(numbers), 1).Columns[0]
+}
+
+// LoadFurther reads the kernel between further rows and those of a given matrix, and selects them by their numbers.
+func (f File) LoadFurther(ctx context.Context, r *study.Run, given *kernel.Precomputed) (*dataset.Selection, error) {
+	t, err := f.load(ctx, r, f.Reading.options(r))
+	if err != nil {
+		return nil, err
+	}
+	n := given.Gram.Rows
+	if given.Further, err = f.numbers(t.Table, n, "have a column for each of the Gram matrix’s "+report.Rows.Count(n)); err != nil {
+		return nil, err
+	}
+	return dataset.Select(&table.Table{Name: t.Name, Rows: t.Rows}, dataset.Choice{Only: numberColumn(list.Count(n + t.Rows)[n:])})
+}
