@@ -166,6 +166,8 @@ func (c control) inputs() (kind string, beside, below g.Node) {
 		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
 	case c.Name == fitting.ModelFile.Name:
 		return "select", c.sources(), filePicker(c.Name, "Drop a saved model")
+	case c.Name == input.GramFile.Name.Name:
+		return "select", c.sources(), filePicker(c.Name, "Drop a Gram matrix")
 	case c.Kind == param.Data && c.Name == "data":
 		return "select", c.sources(), filePicker(c.Name, "Drop your own file")
 	case c.Kind == param.Data:

@@ -19,9 +19,12 @@ type Convolution struct {
 
 // At implements Kernel.
 func (k Convolution) At(x []float64) (sum float64) {
+	if _, isRadial := k.Base.(Radial); isRadial && k.Pairs() == k.Count() {
+		return k.Gain
+	}
 	point, patches := linalg.Shape(x, 1, len(x)), linalg.New(k.Count(), k.Size())
 	for p := range patches.Rows {
-		copy(patches.Row(p), k.cut(point, k.Cells(p)).Data)
+		k.cutInto(patches.RowRange(p, p+1), point, k.Cells(p))
 	}
 	if k.Pairs() == k.Count() {
 		for _, value := range Diagonal(k.Base, patches) {
@@ -70,15 +73,19 @@ func (g *patchGram) prepare() []Gram {
 }
 
 func (g *patchGram) Block(dst, rows linalg.Matrix, firstCol int) {
-	const height, width = 128, 256 // a block of sums and one of terms stay in the cache
-	rowPatches, buffer := make([]linalg.Matrix, g.Count()), make([]float64, min(height, dst.Rows)*min(width, dst.Cols))
+	const height, width = 64, 1024 // a block of sums and one of terms stay in the cache
+	patches, buffer := linalg.Borrow(min(height, dst.Rows)*g.Count(), g.Size()), linalg.Borrow(min(height, dst.Rows), min(width, dst.Cols))
+	defer patches.Return()
+	defer buffer.Return()
+	rowPatches := make([]linalg.Matrix, g.Count())
 	for top := 0; top < dst.Rows; top += height {
 		band := rows.RowRange(top, min(top+height, dst.Rows))
 		for p, cells := range g.cells {
-			rowPatches[p] = g.cut(band, cells)
+			rowPatches[p] = patches.RowRange(p*band.Rows, (p+1)*band.Rows)
+			g.cutInto(rowPatches[p], band, cells)
 		}
 		for left := 0; left < dst.Cols; left += width {
-			terms := linalg.Shape(buffer, band.Rows, min(width, dst.Cols-left))
+			terms := linalg.Shape(buffer.Data, band.Rows, min(width, dst.Cols-left))
 			g.sum(dst.View(top, left, terms.Rows, terms.Cols), terms, rowPatches, firstCol+left)
 		}
 	}

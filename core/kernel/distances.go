@@ -9,25 +9,29 @@ import (
 
 // Distances holds points in the form that gives their squared distances to others as one matrix product.
 type Distances struct {
-	points linalg.Matrix
-	centre []float64
-	packed linalg.Packed[float64]
+	points   linalg.Matrix
+	centre   []float64
+	packed   linalg.Packed[float64]
+	isOrigin []bool // as many patches of pictures are, which all lie close together
 }
 
 // NewDistances prepares the points, which it keeps and does not change.
 func NewDistances(points linalg.Matrix) *Distances {
-	d := &Distances{points: points, centre: make([]float64, points.Cols)}
+	d := &Distances{points: points, centre: make([]float64, points.Cols), isOrigin: make([]bool, points.Rows)}
 	for i := range points.Rows {
 		linalg.AddScaled(1/float64(points.Rows), points.Row(i), d.centre)
+		d.isOrigin[i] = !slices.ContainsFunc(points.Row(i), func(v float64) bool { return v != 0 })
 	}
-	d.packed = linalg.Pack(d.lift(points, -2, 1, 0).T())
+	lifted := d.lift(points, -2, 1, 0)
+	defer lifted.Return()
+	d.packed = linalg.Pack(lifted.T())
 	return d
 }
 
 // lift centres and scales each point and appends |x|^2 and 1, at the given offsets past its end.
-func (d *Distances) lift(points linalg.Matrix, scale float64, squareAt, oneAt int) linalg.Matrix {
+func (d *Distances) lift(points linalg.Matrix, scale float64, squareAt, oneAt int) linalg.Scratch {
 	dim := points.Cols
-	lifted := linalg.New(points.Rows, dim+2)
+	lifted := linalg.Borrow(points.Rows, dim+2)
 	for i := range points.Rows {
 		row := lifted.Row(i)
 		copy(row, points.Row(i))
@@ -45,6 +49,7 @@ const closePair = 1. / 64
 // linalg.PackAlign. |x|^2 + |y|^2 - 2 x.y cancels for close pairs, so those are redone from differences.
 func (d *Distances) Squared(dst, rows linalg.Matrix, firstCol int) {
 	lifted := d.lift(rows, 1, 0, 1)
+	defer lifted.Return()
 	d.packed.Mul(dst, lifted.N(), firstCol)
 	for i := range rows.Rows {
 		squares, x := dst.Row(i), rows.Row(i)
@@ -52,13 +57,14 @@ func (d *Distances) Squared(dst, rows linalg.Matrix, firstCol int) {
 		if !linalg.AnyBelow(squares, limit) {
 			continue
 		}
+		fromOrigin, isOrigin := linalg.Dot(x, x), d.isOrigin[firstCol:]
 		for j, square := range squares {
-			if square < limit {
-				sum := 0.0
-				for c, v := range d.points.Row(firstCol + j) {
-					sum += (v - x[c]) * (v - x[c])
-				}
-				squares[j] = sum
+			switch {
+			case square >= limit:
+			case isOrigin[j]:
+				squares[j] = fromOrigin
+			default:
+				squares[j] = linalg.SquaredDistance(x, d.points.Row(firstCol+j))
 			}
 		}
 	}

@@ -134,7 +134,17 @@ func (p Patches) Window(first int) (patches []int) {
 
 // cut returns one patch of each point, scaled by sqrt(d/m) so that lengths keep their meaning.
 func (p Patches) cut(points linalg.Matrix, cells []int) linalg.Matrix {
-	patches := points.PickCols(cells)
-	linalg.Scale(math.Sqrt(float64(p.Dim)/float64(len(cells))), patches.Data)
+	patches := linalg.New(points.Rows, len(cells))
+	p.cutInto(patches, points, cells)
 	return patches
+}
+
+func (p Patches) cutInto(dst, points linalg.Matrix, cells []int) {
+	scale := math.Sqrt(float64(p.Dim) / float64(len(cells)))
+	for i := range points.Rows {
+		point, patch := points.Row(i), dst.Row(i)[:len(cells)]
+		for j, cell := range cells {
+			patch[j] = scale * point[cell]
+		}
+	}
 }

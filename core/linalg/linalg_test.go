@@ -66,10 +66,13 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 		a: first(a.Data), b: first(b.Data), c: first(c.Data), depth: 9, panels: 3, alpha: -2, keep: 1,
 		aRow: a.Stride * size, aCol: size, bRow: b.Stride * size, bPanel: width * size, cRow: c.Stride * size, cPanel: width * size,
 	}
-	tile[T](&args)
-	args.c = first(want)
-	tileScalar[T](&args)
-	agree("tile", c.Data, want)
+	for _, form := range []func(*tileArgs){tile[T], map[int]func(*tileArgs){4: tile32, 8: tile64}[size]} { // they differ with AVX-512
+		args.c = first(c.Data)
+		form(&args)
+		args.c = first(want)
+		tileScalar[T](&args)
+		agree("tile", c.Data, want)
+	}
 
 	left, right, v := random[T](rng, 8, 300), random[T](rng, 300, 64), random[T](rng, 4, 128)
 	k, copied, product, w := NewTile(make([]T, 8*64), 8, 64), NewTile(make([]T, 8*64), 8, 64), random[T](rng, 8, 64), v.Clone()

@@ -6,7 +6,7 @@ import (
 )
 
 // This file defines the three innermost loops, in scalar form. The definitions serve a build without
-// GOEXPERIMENT=simd, and test the vector forms in loops_wasm.h and loops_native*.go. All strides are in bytes,
+// GOEXPERIMENT=simd, and test the vector forms in loops_wasm.h, loops_native*.go and tile_amd64.h. All strides are in bytes,
 // and no loop checks bounds: its caller does.
 
 // tileRows is the height of the matrix tile, and of one step of the symmetric pass.
@@ -93,9 +93,14 @@ func profileScalar[T Real](p *profileArgs) {
 }
 
 func tile[T Real](p *tileArgs) {
-	if SizeOf[T]() == 4 {
+	switch isSingle := SizeOf[T]() == 4; {
+	case hasWideTile && isSingle:
+		wideTile32(p)
+	case hasWideTile:
+		wideTile64(p)
+	case isSingle:
 		tile32(p)
-	} else {
+	default:
 		tile64(p)
 	}
 }

@@ -20,3 +20,9 @@ func sqrtVectors(_ []float64) int                        { return 0 }
 func decayVectors(_ []float64, _, _, _ float64) int      { return 0 }
 func acosVectors(_, _ []float64) int                     { return 0 }
 func anyBelowVectors(_ []float64, _ float64) (bool, int) { return false, 0 }
+
+func addToRowsVectors(Matrix, []int, []float64) int { return 0 }
+
+func sumOfRowsVectors([]float64, Matrix, []int) int { return 0 }
+
+func squaredDistanceVectors(_, _ []float64) (sum float64, done int) { return 0, 0 }

@@ -15,6 +15,16 @@ func Dot(x, y []float64) float64 {
 	return sum
 }
 
+// SquaredDistance returns that of x from the start of y.
+func SquaredDistance(x, y []float64) float64 {
+	y = y[:len(x)]
+	sum, done := squaredDistanceVectors(x, y)
+	for i := done; i < len(x); i++ {
+		sum += (x[i] - y[i]) * (x[i] - y[i])
+	}
+	return sum
+}
+
 // Norm returns the Euclidean length of x, whose squares must not overflow.
 func Norm(x []float64) float64 { return math.Sqrt(Dot(x, x)) }
 
@@ -89,15 +99,19 @@ func AnyBelow(x []float64, limit float64) bool {
 
 // AddToRows adds x to the start of each of some rows of m.
 func AddToRows(m Matrix, rows []int, x []float64) {
-	for _, row := range rows {
-		AddScaled(1, x, m.Row(row))
+	for j := addToRowsVectors(m, rows, x); j < len(x); j++ {
+		for _, row := range rows {
+			m.Data[row*m.Stride+j] += x[j]
+		}
 	}
 }
 
 // SumOfRows sets sum to that of the starts of some rows of m.
 func SumOfRows(sum []float64, m Matrix, rows []int) {
-	clear(sum)
-	for _, row := range rows {
-		AddScaled(1, m.Row(row)[:len(sum)], sum)
+	for j := sumOfRowsVectors(sum, m, rows); j < len(sum); j++ {
+		sum[j] = 0
+		for _, row := range rows {
+			sum[j] += m.Data[row*m.Stride+j]
+		}
 	}
 }

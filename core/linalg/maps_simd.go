@@ -30,6 +30,22 @@ func dotVectors(x, y []float64) (sum float64, done int) {
 	return sum, done
 }
 
+func squaredDistanceVectors(x, y []float64) (sum float64, done int) {
+	var squares simd.Float64s
+	n := squares.Len()
+	for ; done+n <= len(x); done += n {
+		gap := simd.LoadFloat64s(x[done:]).Sub(simd.LoadFloat64s(y[done:]))
+		squares = gap.MulAdd(gap, squares)
+	}
+	var lanes [8]float64
+	squares.Store(lanes[:])
+	leaveVectors()
+	for _, v := range lanes[:n] {
+		sum += v
+	}
+	return sum, done
+}
+
 func axpyVectors(a, b float64, x, y []float64) (done int) {
 	va, vb := simd.BroadcastFloat64s(a), simd.BroadcastFloat64s(b)
 	for n := va.Len(); done+2*n <= len(x); done += 2 * n {
@@ -44,6 +60,53 @@ func recurVectors(a, b float64, t, x, y []float64) (done int) {
 	va, vb := simd.BroadcastFloat64s(a), simd.BroadcastFloat64s(b)
 	for n := va.Len(); done+n <= len(t); done += n {
 		simd.LoadFloat64s(t[done:]).Mul(va).MulAdd(simd.LoadFloat64s(x[done:]), simd.LoadFloat64s(y[done:]).Mul(vb)).Store(y[done:])
+	}
+	leaveVectors()
+	return done
+}
+
+func addToRowsVectors(m Matrix, rows []int, x []float64) (done int) {
+	n := simd.Float64s{}.Len()
+	for ; done+4*n <= len(x); done += 4 * n {
+		x0, x1, x2, x3 := simd.LoadFloat64s(x[done:]), simd.LoadFloat64s(x[done+n:]), simd.LoadFloat64s(x[done+2*n:]), simd.LoadFloat64s(x[done+3*n:])
+		for _, row := range rows {
+			y := m.Data[row*m.Stride+done:]
+			simd.LoadFloat64s(y).Add(x0).Store(y)
+			simd.LoadFloat64s(y[n:]).Add(x1).Store(y[n:])
+			simd.LoadFloat64s(y[2*n:]).Add(x2).Store(y[2*n:])
+			simd.LoadFloat64s(y[3*n:]).Add(x3).Store(y[3*n:])
+		}
+	}
+	for ; done+n <= len(x); done += n {
+		x0 := simd.LoadFloat64s(x[done:])
+		for _, row := range rows {
+			y := m.Data[row*m.Stride+done:]
+			simd.LoadFloat64s(y).Add(x0).Store(y)
+		}
+	}
+	leaveVectors()
+	return done
+}
+
+func sumOfRowsVectors(sum []float64, m Matrix, rows []int) (done int) {
+	n := simd.Float64s{}.Len()
+	for ; done+4*n <= len(sum); done += 4 * n {
+		var s0, s1, s2, s3 simd.Float64s
+		for _, row := range rows {
+			y := m.Data[row*m.Stride+done:]
+			s0, s1, s2, s3 = s0.Add(simd.LoadFloat64s(y)), s1.Add(simd.LoadFloat64s(y[n:])), s2.Add(simd.LoadFloat64s(y[2*n:])), s3.Add(simd.LoadFloat64s(y[3*n:]))
+		}
+		s0.Store(sum[done:])
+		s1.Store(sum[done+n:])
+		s2.Store(sum[done+2*n:])
+		s3.Store(sum[done+3*n:])
+	}
+	for ; done+n <= len(sum); done += n {
+		var s0 simd.Float64s
+		for _, row := range rows {
+			s0 = s0.Add(simd.LoadFloat64s(m.Data[row*m.Stride+done:]))
+		}
+		s0.Store(sum[done:])
 	}
 	leaveVectors()
 	return done

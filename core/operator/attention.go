@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
@@ -20,6 +21,9 @@ type Attention struct {
 	context, vocabulary int
 	cells               []int // of each row; a sequence's are those of its rows
 	groups              []rowGroup
+
+	busy   sync.Mutex // over the buffer
+	buffer []float64
 }
 
 // A rowGroup is rows between which the kernel gains a m + b (L + h).
@@ -94,23 +98,11 @@ func (m *Attention) RowFlops(int) float64 {
 
 // Mul multiplies each vector, longest first, by the leading block of its length. It is always exact.
 func (m *Attention) Mul(ctx context.Context, vectors []linalg.Vector, _ bool) ([]linalg.Vector, error) {
-	// The vectors stand side by side, so that each step is one addition of rows. A row has a lane for each vector that reaches it.
-	in := make([][]float64, len(vectors[0]))
-	out, total := slices.Clone(in), 0
-	for _, v := range vectors {
-		total += len(v)
-	}
-	free, lanes := make([]float64, 2*total), len(vectors)
-	for row := range in {
-		for len(vectors[lanes-1]) <= row {
-			lanes--
-		}
-		in[row], out[row], free = free[:lanes], free[lanes:2*lanes], free[2*lanes:]
-		for lane := range lanes {
-			in[row][lane] = vectors[lane][row]
-		}
-	}
-	sums := cellSums{byCell: linalg.New(m.context*m.vocabulary, len(vectors)), byToken: linalg.New(m.vocabulary, len(vectors)), pending: make([]float64, len(vectors))}
+	m.busy.Lock()
+	defer m.busy.Unlock()
+	in, out := m.lay(vectors)
+	width := len(in[0])
+	sums := cellSums{byCell: linalg.New(m.context*m.vocabulary, width), byToken: linalg.New(m.vocabulary, width), pending: make([]float64, width)}
 	for _, g := range m.groups {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -121,12 +113,48 @@ func (m *Attention) Mul(ctx context.Context, vectors []linalg.Vector, _ bool) ([
 		}
 	}
 	products := list.Map(vectors, func(v linalg.Vector) linalg.Vector { return make(linalg.Vector, len(v)) })
-	for row, values := range out {
-		for lane, value := range values {
-			products[lane][row] = value
+	inBands(products, func(lane int, part linalg.Vector, first int) {
+		for i := range part {
+			part[i] = out[first+i][lane]
+		}
+	})
+	return products, nil
+}
+
+// lay sets the vectors side by side, so that each step is one addition of rows, and makes room for their products.
+// A row has a lane for each vector that reaches it, and zeros up to a whole number of the processor's vectors.
+func (m *Attention) lay(vectors []linalg.Vector) (in, out [][]float64) {
+	in, out = make([][]float64, len(vectors[0])), make([][]float64, len(vectors[0]))
+	widths, lanes, total := make([]int, len(in)), len(vectors), 0
+	for row := range widths {
+		for len(vectors[lanes-1]) <= row {
+			lanes--
+		}
+		widths[row] = linalg.RoundUp(lanes, linalg.Lanes[float64]())
+		total += 2 * widths[row]
+	}
+	m.buffer = slices.Grow(m.buffer[:0], total)[:total]
+	clear(m.buffer)
+	free := m.buffer
+	for row, width := range widths {
+		in[row], out[row], free = free[:width], free[width:2*width], free[2*width:]
+	}
+	inBands(vectors, func(lane int, part linalg.Vector, first int) {
+		for i, value := range part {
+			in[first+i][lane] = value
+		}
+	})
+	return in, out
+}
+
+// inBands visits all vectors a few rows at a time, so that those rows stay in the cache.
+func inBands(vectors []linalg.Vector, visit func(lane int, part linalg.Vector, first int)) {
+	const band = 32
+	for first := 0; first < len(vectors[0]); first += band {
+		for lane := 0; lane < len(vectors) && first < len(vectors[lane]); lane++ {
+			visit(lane, vectors[lane][first:min(first+band, len(vectors[lane]))], first)
 		}
 	}
-	return products, nil
 }
 
 // cellSums is the scratch of a product. It is zero between groups.

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -138,4 +139,23 @@ func TestAModelIsKeptAndPredictsWithoutItsData(t *testing.T) {
 	b.do(chromedp.Navigate(s.at("#/fit?data=train.csv")))
 	b.click("What would more rows buy?")
 	b.waitText("With 1,000 rows the mean squared error would be")
+}
+
+func TestAGramMatrixIsDroppedAndFitted(t *testing.T) {
+	gram, targets := "", "y\n"
+	for i := range 40 {
+		for j := range 40 {
+			gram += fmt.Sprint(math.Exp(-math.Abs(float64(i-j))/5), " ")
+		}
+		gram, targets = gram+"\n", targets+fmt.Sprintln(math.Sin(float64(i)/6))
+	}
+	matrix, data := write(t, "gram.txt", []byte(gram)), write(t, "y.csv", []byte(targets))
+	b := open(t, withoutCaching(t).at("#/fit?kernel=precomputed"))
+	b.waitText("needs its matrix")
+	b.add("#alert input[type=file]", matrix)
+	b.waitText("needs the targets")
+	b.add("#alert input[type=file]", data)
+	b.waitText("The kernel is the given matrix")
+	matchesCommand(t, b.shown("fit"), "fit?kernel=precomputed&gram="+matrix+"&data="+data)
+	b.clean()
 }

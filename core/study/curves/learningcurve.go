@@ -44,7 +44,7 @@ var LearningCurve = &study.Study{
 		{Title: "Samples for a goal", Query: "goal=0.05", AnyData: true},
 		{Title: "The error at 10,000", Query: "forecast=10000", AnyData: true},
 		{Title: "Four learners, one exponent", Query: fourLearners, AnyData: true},
-		{Title: "Dense against convolutional", Query: "kernel=gaussian&length=10&ridge=0.01&repeats=4&compare=series=dense&compare=architecture=conv,filter=7,stride=7,series=convolutional"},
+		{Title: "Dense against convolutional", Query: "ridge=0&compare=series=dense&compare=architecture=conv,series=convolutional"},
 		{Title: "MNIST", Query: "data=mnist&stand-in=true&ridge=0"},
 		{Title: "CIFAR-10", Query: "data=cifar10&stand-in=true&ridge=0"},
 		{Title: "Neighbours on spheres", Query: "data=sphere&target=abs(x1)&ridge=0&compare=dim=3&compare=dim=5&compare=dim=9&compare=dim=17"},

@@ -22,35 +22,35 @@ var (
 	IsPrecomputed = Family.Is(kernel.PrecomputedFamily.Name)
 	IsComputed    = IsPrecomputed.Not("the kernel is not precomputed")
 
-	gramFile = SecondFile(param.NewData(param.Spec{
+	GramFile = SecondFile(param.NewData(param.Spec{
 		Name: "gram", Label: "Gram matrix", Group: KernelGroup, Choices: []param.Option{{Label: "None"}},
 		Help: "A file with the kernel between every two rows of the data, in their order, such as a network’s empirical NTK.",
 	}))
-	GramParams = param.Join(gramFile.Name, gramFile.Checksum).When(IsPrecomputed)
+	GramParams = param.Join(GramFile.Name, GramFile.Checksum).When(IsPrecomputed)
 )
 
 // LoadGram reads and checks the given matrix. It is too large to be sent to workers, so the run then computes in place.
 func LoadGram(ctx context.Context, r *study.Run) (linalg.Matrix, error) {
-	if !gramFile.Name.HasValue(r) {
-		return linalg.Matrix{}, &study.MissingError{Param: gramFile.Name.Name, Name: "a Gram matrix", Reason: "The kernel precomputed needs its matrix: name a file in gram."}
+	if !GramFile.Name.HasValue(r) {
+		return linalg.Matrix{}, &study.MissingError{Param: GramFile.Name.Name, Name: "a Gram matrix", Reason: "The kernel precomputed needs its matrix: name a file in gram."}
 	}
 	r.ComputeInPlace()
-	t, err := gramFile.load(ctx, r, table.Options{})
+	t, err := GramFile.load(ctx, r, table.Options{})
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
 	type key struct{ table tableKey }
 	return study.Cached(r, 1, key{t.key}, func(key) (linalg.Matrix, error) {
 		if t.Rows > mostGramRows {
-			return linalg.Matrix{}, gramFile.Name.Blame("%s has %s, and the limit of a Gram matrix is %s", t.Name, report.Rows.Count(t.Rows), report.Whole(mostGramRows))
+			return linalg.Matrix{}, GramFile.Name.Blame("%s has %s, and the limit of a Gram matrix is %s", t.Name, report.Rows.Count(t.Rows), report.Whole(mostGramRows))
 		}
-		gram, err := gramFile.numbers(t.Table, t.Rows, "be square")
+		gram, err := GramFile.numbers(t.Table, t.Rows, "be square")
 		if err != nil {
 			return gram, err
 		}
 		r.Stage("Checking " + t.Name)
 		if err := kernel.CheckGram(ctx, gram); err != nil && ctx.Err() == nil {
-			return gram, gramFile.Name.Blame("%s is no kernel’s matrix: %s", t.Name, err)
+			return gram, GramFile.Name.Blame("%s is no kernel’s matrix: %s", t.Name, err)
 		}
 		return gram, ctx.Err()
 	})
@@ -88,7 +88,7 @@ func Select(ctx context.Context, r *study.Run, t *table.Table, target string) (*
 			return nil, given, &study.MissingError{Param: Data.Name, Name: "the targets", Reason: "A Gram matrix needs the targets of its rows: name a file with them in data."}
 		}
 		if t.Rows != given.Gram.Rows {
-			return nil, given, gramFile.Name.Blame("the Gram matrix has the wrong size: it is %d × %d, and %s has %s", given.Gram.Rows, given.Gram.Cols, t.Name, report.Rows.Count(t.Rows))
+			return nil, given, GramFile.Name.Blame("the Gram matrix has the wrong size: it is %d × %d, and %s has %s", given.Gram.Rows, given.Gram.Cols, t.Name, report.Rows.Count(t.Rows))
 		}
 		choice.Only = numberColumn(dataset.Groups(given.Gram))
 	}

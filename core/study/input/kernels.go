@@ -1,6 +1,7 @@
 package input
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -132,9 +133,10 @@ func (k Kernels) Build(v param.Reader, shape kernel.Shape) (kernel.Kernel, error
 		}
 	}
 	built := k.Chosen(v).Build(text, shape)
-	_, isFormula := built.(kernel.Formula) // which need not be meant for unit vectors, and has checks of its own
-	if zonal, is := built.(kernel.Zonal); is && !isFormula {
-		if size := kernel.OfCosine(zonal, 1); !(size > 1/largestSize && size < largestSize) {
+	if zonal, is := built.(kernel.Zonal); is {
+		size := kernel.Size(zonal)
+		_, isFormula := built.(kernel.Formula) // which need not be finite on unit vectors, and has checks of its own
+		if excused := isFormula && (math.IsNaN(size) || math.IsInf(size, 0)); !excused && !(size > 1/largestSize && size < largestSize) {
 			return nil, k.Choice.Blame("with these settings the kernel's size k(x, x) is outside the limits of %g and %g", 1/largestSize, largestSize)
 		}
 	}

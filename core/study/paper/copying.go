@@ -85,7 +85,7 @@ var Copying = &study.Study{
 	Presets: []study.Preset{
 		{Title: "Uniform tokens"},
 		{Title: "English letters", Query: "data=english"},
-		{Title: "Longer contexts", Query: "ridge=0.1&compare=context=4&compare=context=8&compare=context=16"},
+		{Title: "Longer contexts", Query: "ridge=0.1&samples=400&compare=context=4&compare=context=8&compare=context=16"},
 		{Title: "Olsson et al.", Query: "context=8192&vocabulary=65536&samples=0"},
 		{Title: "Bag kernel", Query: "kernel=bag"},
 		{Title: "The paper’s bound", Query: "context=8192&vocabulary=65536&kernel=any"},

@@ -94,6 +94,10 @@ func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) 
 	case err != nil:
 		return nil, points.BlameRow(r, err)
 	}
+	isUnseen := func(f *learnability.Feature) bool { return f.Eigenvalue == 0 }
+	if input.IsConvolutional.Holds(r) && target.Of(r) == harmonicsTarget && slices.ContainsFunc(outcome.Features, isUnseen) && points.Dim() >= 3 {
+		r.Offer(param.Fix{Param: target.Name, Value: "x1 + x1*x2 + x1*x2*x3", Effect: "use a local target", Cause: "random harmonics join coordinates that lie far apart"})
+	}
 	return word(outcome), nil
 }
 

@@ -161,7 +161,7 @@ func complexityTable(features []featureClaims) report.Table {
 func (l learnabilityReport) summarise(r *report.Result, color int, f featureClaims) {
 	cells := []report.Cell{featureTerm.Text(f.name), eigenvalueTerm.Claim(report.Exact(f.Eigenvalue))}
 	if f.Counting != nil {
-		cells = append(cells, dimensionTerm.Claim(report.ExactLog(f.Counting.LogDimension)))
+		cells = append(cells, dimensionTerm.Claim(report.ExactLog(f.Counting.LogIrrep)))
 	}
 	switch {
 	case math.IsNaN(f.Overlap):

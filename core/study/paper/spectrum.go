@@ -104,7 +104,7 @@ func runSpectrum(ctx context.Context, r *study.Run) (_ *report.Result, err error
 }
 
 var (
-	eigenspaceTerm   = report.Term{Label: "Eigenspace", Help: "Polynomials of one degree, less those of lower degree. A convolution splits them by how many patches hold them."}
+	eigenspaceTerm   = report.Term{Label: "Eigenspace", Help: "Polynomials of one degree, less those of lower degree. A convolution splits them by how many patches hold them; the easiest is given here, and all are in the table spectrum."}
 	multiplicityTerm = report.Term{Label: "Multiplicity", Help: "How many independent features share the eigenvalue."}
 	irrepTerm        = report.Term{Label: "Irrep bound", Help: "Trace ÷ the dimension of an irreducible representation: no kernel with this symmetry and trace can have a larger eigenvalue here."}
 	traceShareTerm   = report.Term{Label: "Share of trace", Help: "Eigenvalue × multiplicity ÷ trace."}
@@ -116,12 +116,13 @@ func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum, size int) *rep
 	var degrees, caps []float64 // of each degree's largest eigenvalue
 	for _, e := range spectrum.Spaces {
 		irrep := bound.LogIrrep(spectrum.Trace, e.LogIrrep)
-		if e.Label == spectrum.Of(e.Degree).Label {
+		isEasiest := e.Label == spectrum.Of(e.Degree).Label
+		if isEasiest {
 			degrees, caps = append(degrees, float64(e.Degree)), append(caps, inLog10(irrep))
 		}
 		t.AddRow(report.Named("degree", float64(e.Degree)), report.Named("log10_eigenvalue", inLog10(e.LogEigenvalue)),
 			report.Named("log10_multiplicity", inLog10(e.LogDimension)), report.Named("log10_irrep_bound", inLog10(irrep)))
-		if e.Exists() && len(r.Summary.Rows) < mostSummarised {
+		if e.Exists() && isEasiest && len(r.Summary.Rows) < mostSummarised {
 			r.Summary.Add(chart.Ink, eigenspaceTerm.Text(e.Label), eigenvalueTerm.Claim(report.ExactLog(e.LogEigenvalue)), multiplicityTerm.Claim(report.ExactLog(e.LogDimension)),
 				irrepTerm.Claim(report.ExactLog(irrep)), traceShareTerm.Claim(report.Measured(math.Exp(e.LogEigenvalue+e.LogDimension)/spectrum.Trace, report.Share)))
 		}

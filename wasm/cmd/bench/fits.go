@@ -44,10 +44,10 @@ func (b *bench) tables() {
 			logRatio, coverage = logRatio+math.Log(fit.Values["test_mse"]/squares)/2/seeds, coverage+fit.Values["interval_coverage"]/seeds
 		}
 		check := fmt.Sprintf("RMSE %.2f times the peer's; the 95%% intervals cover %.1f%%", math.Exp(logRatio), 100*coverage)
-		b.row("`fit` on "+table.file+" in the command; the peer is gradient boosting", ours, theirs, 0, verdict{check, coverage >= 0.92 && coverage <= 0.97})
+		b.row("`fit` on "+table.file+" in the command; the peer is gradient boosting", ours, theirs, verdict{check, coverage >= 0.92 && coverage <= 0.97})
 		allOurs, allTheirs, allLogs = allOurs+ours, allTheirs+theirs, allLogs+logRatio/float64(len(tables))
 	}
-	b.row("All four", allOurs, allTheirs, 0, verdict{fmt.Sprintf("RMSE %.3f times the peer's, as a geometric mean", math.Exp(allLogs)), !(allLogs > 0)})
+	b.row("All four", allOurs, allTheirs, verdict{fmt.Sprintf("RMSE %.3f times the peer's, as a geometric mean", math.Exp(allLogs)), !(allLogs > 0)})
 }
 
 // images compares a tuned fit of 60,000 images with one untuned support vector machine.
@@ -70,11 +70,11 @@ func (b *bench) images() {
 	start := time.Now()
 	inPage := pageResult(tab, "fit?pca=20&"+query)
 	seconds := time.Since(start).Seconds()
-	b.row("`fit` with tuning on 60,000 images with 20 components, in Chromium; the peer is one SVC", seconds, svc, 1, accuracy(inPage, fmt.Sprintf("%.0f MB for the whole tab; ", tab.Memory("VmHWM"))))
-	b.row("The same in the command", command, svc, 2, accuracy(native, ""))
+	b.row("`fit` with tuning on 60,000 images with 20 components, in Chromium; the peer is one SVC", seconds, svc, accuracy(inPage, fmt.Sprintf("%.0f MB for the whole tab; ", tab.Memory("VmHWM"))))
+	b.row("The same in the command", command, svc, accuracy(native, ""))
 	_, length := peer(1, "studies.py", "svc_length", folder)
 	if !math.IsNaN(length) {
 		machine, separated := inCommand(fmt.Sprintf("%s&learner=svm&cost=10&length=%.3f", link, length))
-		b.row("The same by `learner=svm`, at the peer's length and cost", machine, svc, 2, accuracy(separated, ""))
+		b.row("The same by `learner=svm`, at the peer's length and cost", machine, svc, accuracy(separated, ""))
 	}
 }

@@ -48,11 +48,11 @@ func run(chosen []string) (wrong int) {
 	b := &bench{browser: must(chrome.Launch()), address: server.URL + "/", folder: must(os.MkdirTemp("", "bench"))}
 	defer b.browser.Close()
 	defer func() { check(os.RemoveAll(b.folder)) }()
-	fmt.Println("| Work | Kernelscope | Peer | Times as fast | Target | Check |\n| --- | --- | --- | --- | --- | --- |")
+	fmt.Println("| Work | Kernelscope | Peer | Times as fast | Check |\n| --- | --- | --- | --- | --- |")
 	for _, group := range []struct {
 		name string
 		run  func()
-	}{{"figure1", b.figure1}, {"untuned", b.untuned}, {"studies", b.studies}, {"fit", b.fit}, {"tables", b.tables}, {"images", b.images}, {"data", b.data}, {"feel", b.feel}, {"scale", b.scale}} {
+	}{{"figure1", b.figure1}, {"untuned", b.untuned}, {"studies", b.studies}, {"architectures", b.architectures}, {"fit", b.fit}, {"tables", b.tables}, {"images", b.images}, {"data", b.data}, {"feel", b.feel}, {"scale", b.scale}} {
 		if slices.Contains(chosen, group.name) || len(chosen) == 0 && group.name != "scale" {
 			group.run()
 		}
@@ -73,24 +73,18 @@ func within(what string, gap, limit float64) verdict {
 	return verdict{fmt.Sprintf("%s %.1g", what, gap), gap <= limit}
 }
 
-// row prints one line. A peer's time is NaN if there is no peer, and a target 0 if there is none.
-func (b *bench) row(work string, ours, peer, target float64, v verdict) {
+// row prints one line. A peer's time is NaN if there is no peer.
+func (b *bench) row(work string, ours, peer float64, v verdict) {
 	seconds := func(s float64) string {
 		if math.IsNaN(s) {
 			return "–"
 		}
 		return chart.Number(s) + " s"
 	}
-	goal := ""
-	if target > 0 {
-		if goal = chart.Number(target); peer/ours < target {
-			goal += ", missed"
-		}
-	}
 	if !v.ok {
 		v.text, b.wrong = "WRONG: "+v.text, b.wrong+1
 	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, seconds(ours), seconds(peer), chart.Number(linalg.Significant(peer/ours, 2)), goal, v.text)
+	fmt.Printf("| %s | %s | %s | %s | %s |\n", work, seconds(ours), seconds(peer), chart.Number(linalg.Significant(peer/ours, 2)), v.text)
 }
 
 func median(times int, measure func(i int) float64) float64 {

@@ -33,7 +33,17 @@ type result struct {
 		Curve struct {
 			Cross     []float64 `json:"cross_dataset"`
 			OnDataset []float64 `json:"on_dataset"`
+			Error     []float64
 		}
+		Spectrum struct {
+			Eigenvalue []float64 `json:"log10_eigenvalue"`
+		}
+		ByDegree struct {
+			Counting []float64 `json:"log10_counting_samples"`
+		} `json:"by_degree"`
+		ByContext struct {
+			Norm []float64 `json:"log10_norm_samples"`
+		} `json:"by_context"`
 		Columns  struct{ Sum []float64 }
 		Variance struct{ Share []float64 }
 		HeldOut  struct{ Row []int } `json:"held_out"`
@@ -85,7 +95,8 @@ func inPage(tab chrome.Tab, link string) float64 {
 
 func pageResult(tab chrome.Tab, link string) result {
 	return must(chrome.Eval[result](tab, fmt.Sprintf(`(r => ({ Values: r.values, Notes: r.notes, Tables: {
-		Curve: r.tables.curve ?? {}, Columns: { Sum: r.tables.columns?.sum }, Variance: { Share: r.tables.variance?.share }, held_out: { Row: r.tables.held_out?.row } } }))(await kernelscope.run(%q))`, link)))
+		Curve: r.tables.curve ?? {}, Spectrum: r.tables.spectrum ?? {}, by_degree: r.tables.by_degree ?? {}, by_context: r.tables.by_context ?? {},
+		Columns: { Sum: r.tables.columns?.sum }, Variance: { Share: r.tables.variance?.share }, held_out: { Row: r.tables.held_out?.row } } }))(await kernelscope.run(%q))`, link)))
 }
 
 // inCommand returns the seconds that the whole process takes, and its result.
@@ -95,6 +106,14 @@ func inCommand(link string) (seconds float64, r result) {
 	seconds = time.Since(start).Seconds()
 	check(json.Unmarshal(output, &r))
 	return seconds, r
+}
+
+// inCommandOften is inCommand with the median of several times.
+func inCommandOften(link string) (seconds float64, r result) {
+	return median(5, func(int) (seconds float64) {
+		seconds, r = inCommand(link)
+		return seconds
+	}), r
 }
 
 // againstFactor compares a learnability result with the same one from a Cholesky factor.
@@ -110,7 +129,7 @@ func againstFactor(link string, got result) verdict {
 }
 
 func python(args ...string) *exec.Cmd {
-	cmd := exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), args...)
+	cmd := exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), append([]string{"-B"}, args...)...) // -B leaves no compiled files
 	// These pin OpenBLAS to an older, slower kernel.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
@@ -118,14 +137,11 @@ func python(args ...string) *exec.Cmd {
 	return cmd
 }
 
-var peerRuns = map[string]func() bool{
-	"figure1_numpy.py": sync.OnceValue(func() bool { return python("-c", "import scipy").Run() == nil }),
-	"studies.py":       sync.OnceValue(func() bool { return python("-c", "import sklearn").Run() == nil }),
-}
+var hasPeers = sync.OnceValue(func() bool { return python("-c", "import scipy, sklearn").Run() == nil })
 
 // peer returns a script's median seconds and its value, or NaN if Python lacks what it needs.
 func peer(times int, script string, args ...string) (seconds, value float64) {
-	if !peerRuns[script]() {
+	if !hasPeers() {
 		return math.NaN(), math.NaN()
 	}
 	var out struct{ Seconds, Value float64 }

@@ -23,8 +23,8 @@ func (b *bench) figure1() {
 	numpy, _ := peer(5, "figure1_numpy.py")
 	tab := b.loaded("")
 	twoWorkers := newSeeds(tab, "learnability?", 9)
-	b.row("Figure 1 in Chromium, new seed", twoWorkers, numpy, 7, againstFactor("learnability?seed=2", pageResult(tab, "learnability?seed=2")))
-	b.row("The same at ridge 0.01", newSeeds(tab, "learnability?ridge=0.01&", 5), numpy, 3, againstFactor("learnability?ridge=0.01&seed=2", pageResult(tab, "learnability?ridge=0.01&seed=2")))
+	b.row("Figure 1 in Chromium, new seed", twoWorkers, numpy, againstFactor("learnability?seed=2", pageResult(tab, "learnability?seed=2")))
+	b.row("The same at ridge 0.01", newSeeds(tab, "learnability?ridge=0.01&", 5), numpy, againstFactor("learnability?ridge=0.01&seed=2", pageResult(tab, "learnability?ridge=0.01&seed=2")))
 	tab.Close()
 
 	var last result
@@ -35,8 +35,8 @@ func (b *bench) figure1() {
 		whole, last = append(whole, must(chrome.Eval[float64](tab, "await first / 1000"))), pageResult(tab, "learnability")
 		return must(chrome.Eval[float64](tab, "(await first - started) / 1000"))
 	})
-	b.row("Figure 1 as a fresh page's first run, starting Go and the workers included", firstRun, numpy, 4, againstFactor("learnability", last))
-	b.row("The same from the first request, download and compilation included", median(5, func(i int) float64 { return whole[i] }), numpy, 0, verdict{"", true})
+	b.row("Figure 1 as a fresh page's first run, starting Go and the workers included", firstRun, numpy, againstFactor("learnability", last))
+	b.row("The same from the first request, download and compilation included", median(5, func(i int) float64 { return whole[i] }), numpy, verdict{"", true})
 
 	const fashion = "learnability?data=fashion-mnist"
 	withPCA := median(5, func(int) float64 {
@@ -45,13 +45,13 @@ func (b *bench) figure1() {
 		defer func() { last = pageResult(tab, fashion) }()
 		return inPage(tab, fashion)
 	})
-	b.row("Figure 1 on Fashion-MNIST, unpacking and PCA included", withPCA, numpy, 3, againstFactor(fashion, last))
+	b.row("Figure 1 on Fashion-MNIST, unpacking and PCA included", withPCA, numpy, againstFactor(fashion, last))
 
 	command := median(9, func(i int) (seconds float64) {
 		seconds, last = inCommand(fmt.Sprint("learnability?seed=", 10-i))
 		return seconds
 	})
-	b.row("Figure 1 in the command, the whole process", command, numpy, 12, againstFactor("learnability?seed=2", last))
+	b.row("Figure 1 in the command, the whole process", command, numpy, againstFactor("learnability?seed=2", last))
 
 	times := map[int]float64{}
 	for _, workers := range []int{1, 2} {
@@ -60,7 +60,7 @@ func (b *bench) figure1() {
 		last = pageResult(tab, "learnability?seed=2")
 		tab.Close()
 	}
-	b.row("Figure 1 with two workers; the peer is one worker", times[2], times[1], 1.7, againstFactor("learnability?seed=2", last))
+	b.row("Figure 1 with two workers; the peer is one worker", times[2], times[1], againstFactor("learnability?seed=2", last))
 }
 
 func (b *bench) untuned() {
@@ -75,7 +75,7 @@ func (b *bench) untuned() {
 	} {
 		link := "learnability?" + c.query
 		numpy, _ := peer(3, "figure1_numpy.py", c.peer...)
-		b.row("Figure 1 in Chromium with "+c.name, newSeeds(tab, link, 3), numpy, 0, againstFactor(link+"seed=2", pageResult(tab, link+"seed=2")))
+		b.row("Figure 1 in Chromium with "+c.name, newSeeds(tab, link, 3), numpy, againstFactor(link+"seed=2", pageResult(tab, link+"seed=2")))
 	}
 }
 
@@ -86,15 +86,11 @@ func (b *bench) studies() {
 		name, query string
 		args        []string
 		tolerance   float64 // about four standard deviations between seeds
-	}{{"teacher-student", "", nil, 0.02}, {"learning-curve", "ridge=0&", []string{"static/data/fashion-mnist-10.tar.gz"}, 0.08}, {"svm", "", nil, 0.17}} {
+	}{{"teacher-student", "", nil, 0.02}, {"learning-curve", "ridge=0&", []string{tenGarments}, 0.08}, {"svm", "", nil, 0.17}} {
 		numpy, beta := peer(5, "studies.py", append([]string{c.name}, c.args...)...)
-		var native result
-		command := median(5, func(int) (seconds float64) {
-			seconds, native = inCommand(c.name + "?" + c.query)
-			return seconds
-		})
-		b.row("`"+c.name+"` in the command", command, numpy, 1, within("β off the peer's, on other draws, by", math.Abs(native.Values["beta"]-beta), c.tolerance))
-		b.row("`"+c.name+"` in Chromium", newSeeds(tab, c.name+"?"+c.query, 5), numpy, 0.5, within("β off the command's by", math.Abs(pageResult(tab, c.name+"?"+c.query).Values["beta"]-native.Values["beta"]), 2e-6))
+		command, native := inCommandOften(c.name + "?" + c.query)
+		b.row("`"+c.name+"` in the command", command, numpy, within("β off the peer's, on other draws, by", math.Abs(native.Values["beta"]-beta), c.tolerance))
+		b.row("`"+c.name+"` in Chromium", newSeeds(tab, c.name+"?"+c.query, 5), numpy, within("β off the command's by", math.Abs(pageResult(tab, c.name+"?"+c.query).Values["beta"]-native.Values["beta"]), 2e-6))
 	}
 }
 
@@ -117,8 +113,8 @@ func (b *bench) fit() {
 	command, native := inCommand("fit?data=" + path)
 	grid, theirs := peer(1, "studies.py", "fit", path, join(native.Tables.HeldOut.Row))
 	ours := pageResult(tab, "fit?"+query).Values["test_mse"]
-	b.row("`fit` with tuning on 5,000 rows, in Chromium", seconds, grid, 2, verdict{fmt.Sprintf("held-out error %.3f, the peer's %.3f", ours, theirs), !(ours > 1.01*theirs)})
-	b.row("The same in the command", command, grid, 0, within("error off the page's by", math.Abs(native.Values["test_mse"]-ours), 2e-6))
+	b.row("`fit` with tuning on 5,000 rows, in Chromium", seconds, grid, verdict{fmt.Sprintf("held-out error %.3f, the peer's %.3f", ours, theirs), !(ours > 1.01*theirs)})
+	b.row("The same in the command", command, grid, within("error off the page's by", math.Abs(native.Values["test_mse"]-ours), 2e-6))
 }
 
 func (b *bench) data() {
@@ -126,10 +122,10 @@ func (b *bench) data() {
 		path, tab := b.friedman(megabytes*10000), b.loaded("#/bound")
 		numpy, sum := peer(3, "studies.py", "read", path)
 		command, native := inCommand("inspect?data=" + path)
-		b.row(fmt.Sprintf("Reading a CSV of %d MB in the command", megabytes), command, numpy, 0, within("sum off the peer's by a share of", math.Abs(native.Tables.Columns.Sum[0]/sum-1), 1e-12))
+		b.row(fmt.Sprintf("Reading a CSV of %d MB in the command", megabytes), command, numpy, within("sum off the peer's by a share of", math.Abs(native.Tables.Columns.Sum[0]/sum-1), 1e-12))
 		before := tab.Memory("VmRSS")
 		seconds, query := store(tab, path)
-		b.row("Storing, reading and previewing it in Chromium", seconds, numpy, 0, verdict{
+		b.row("Storing, reading and previewing it in Chromium", seconds, numpy, verdict{
 			fmt.Sprintf("%.0f MB more memory; %s", tab.Memory("VmHWM")-before, blocked(tab)), pageResult(tab, "inspect?"+query).Tables.Columns.Sum[0] == native.Tables.Columns.Sum[0],
 		})
 		tab.Close()
@@ -141,7 +137,7 @@ func (b *bench) data() {
 	link := "learnability?pca=20&samples=10&" + query
 	seconds, said := inPage(tab, link), fmt.Sprintf("keep %.1f%%", 100*share)
 	agrees := math.IsNaN(share) || slices.ContainsFunc(pageResult(tab, link).Notes, func(note string) bool { return strings.Contains(note, strings.Replace(said, ".0%", "%", 1)) })
-	b.row("PCA of 10,000 CIFAR-10 records to 20 components, in Chromium", seconds, arpack, 0, verdict{"both " + said + " of the variance", agrees})
+	b.row("PCA of 10,000 CIFAR-10 records to 20 components, in Chromium", seconds, arpack, verdict{"both " + said + " of the variance", agrees})
 }
 
 func blocked(tab chrome.Tab) string {
@@ -162,7 +158,7 @@ func (b *bench) feel() {
 		tab := b.loaded("#/" + c.study)
 		must(chrome.Eval[float64](tab, "longest = 0"))
 		seconds := median(11, func(i int) float64 { return must(chrome.Eval[float64](tab, fmt.Sprintf(slide, 31+i, c.param))) })
-		b.row(c.what, seconds, math.NaN(), 0, verdict{blocked(tab), true})
+		b.row(c.what, seconds, math.NaN(), verdict{blocked(tab), true})
 		tab.Close()
 	}
 }
@@ -181,7 +177,7 @@ func (b *bench) scale() {
 	for i, want := range native.Tables.Curve.Cross {
 		gap = max(gap, math.Abs(got.Tables.Curve.Cross[i]-want))
 	}
-	b.row("`learnability` on 60,000 images with 20 components, in Chromium", seconds, math.NaN(), 0, within(fmt.Sprintf("%.0f MB for the whole tab; off the command by", memory), gap, 2e-6))
+	b.row("`learnability` on 60,000 images with 20 components, in Chromium", seconds, math.NaN(), within(fmt.Sprintf("%.0f MB for the whole tab; off the command by", memory), gap, 2e-6))
 	unmeasured := slices.DeleteFunc(native.Notes, func(note string) bool { return !strings.Contains(note, "not measured") })
-	b.row("The same in the command", command, math.NaN(), 0, verdict{strings.Join(unmeasured, " "), true})
+	b.row("The same in the command", command, math.NaN(), verdict{strings.Join(unmeasured, " "), true})
 }

@@ -52,10 +52,15 @@ def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.sqrt((a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * (a @ b.T)) / 255
 
 
-def learning_curve(path: str) -> float:
+def bundled_images(path: str) -> tuple[np.ndarray, np.ndarray]:
     with tarfile.open(path) as archive:
         x = np.frombuffer(archive.extractfile("images.idx").read()[20:], np.uint8).reshape(-1, 784).astype(float)
         y = 1 - 2.0 * (np.frombuffer(archive.extractfile("labels.idx").read()[8:], np.uint8) % 2)
+    return x, y
+
+
+def learning_curve(path: str) -> float:
+    x, y = bundled_images(path)
     length, errors = 10 * np.median(distances(x[:300], x[:300])), []
     for _ in range(6):
         order = RNG.permutation(len(x))
@@ -145,7 +150,11 @@ def pca(path: str) -> float:
     return PCA(20, svd_solver="arpack").fit(x).explained_variance_ratio_.sum()
 
 
-if __name__ == "__main__":
+def main(peers: dict) -> None:
     start = time.perf_counter()
-    value = globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
+    value = peers[sys.argv[1].replace("-", "_")](*sys.argv[2:])
     print(json.dumps({"seconds": time.perf_counter() - start, "value": float(value)}))
+
+
+if __name__ == "__main__":
+    main(globals())
