@@ -16,7 +16,7 @@ VERSION := $(shell git describe --tags --always 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 COMMAND := ./core/cmd/kernelscope
 SITE := go run ./app/cmd/site
-NUMERICS := linalg kernel operator solve svm symmetry bound learnability scaling formula table dataset model
+NUMERICS := linalg kernel operator solve svm symmetry bound learnability network scaling formula table dataset model
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build command site run test test-native test-wasm test-browser test-race browser bench install release reference clean
@@ -40,7 +40,7 @@ test-native:
 
 # The packages that start goroutines or share memory with them. The race detector needs a C compiler.
 test-race:
-	RAPID_CHECKS=15 go test -race ./core/work ./core/linalg ./core/operator ./core/solve ./core/scaling ./core/model ./core/dataset ./app
+	RAPID_CHECKS=15 go test -race ./core/work ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
 
 # The same numerical tests, compiled to wasm and run in the browser.
 test-wasm: browser

@@ -17,6 +17,7 @@ var sections = []struct {
 	studies []string
 }{
 	{"Learnability", []string{"learnability"}},
+	{"Network", []string{"network"}},
 	{"Bounds", []string{"bound", "manifold", "parity", "copying"}},
 	{"Spectrum", []string{"spectrum"}},
 	{"Learning curves", []string{"teacher-student", "learning-curve", "svm"}},

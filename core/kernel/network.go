@@ -20,7 +20,8 @@ var (
 		Name: "activation", Label: "Activation", Default: string(ReLU), Choices: []Choice{{string(ReLU), "ReLU"}, {string(Erf), "erf"}},
 		Help: "The network's nonlinearity.",
 	}
-	depth = &Setting{
+	// Depth is the number of hidden layers.
+	Depth = &Setting{
 		Name: "depth", Label: "Hidden layers", Whole: true, Default: "1", Min: 1, Max: 200, Slider: [2]float64{1, 20},
 		Help: "The number of hidden layers, before a linear readout.",
 	}
@@ -46,10 +47,10 @@ var (
 
 func networkFamily(name, title string, tangent bool) *Family {
 	return &Family{
-		Name: name, Title: title, Settings: []*Setting{activation, depth, weightVar, biasVar, inputScale},
+		Name: name, Title: title, Settings: []*Setting{activation, Depth, weightVar, biasVar, inputScale},
 		Build: func(v Values, _ Shape) Kernel {
 			return Network{
-				Tangent: tangent, Activation: Activation(v(activation)), Depth: int(v.Number(depth)),
+				Tangent: tangent, Activation: Activation(v(activation)), Depth: int(v.Number(Depth)),
 				WeightVar: v.Number(weightVar), BiasVar: v.Number(biasVar), InputScale: v.Number(inputScale),
 			}
 		},

@@ -212,7 +212,7 @@ func (e Experiment) Onset(f *Feature) (size, ratio float64) {
 }
 
 // Crossing returns where a curve first reaches a level, interpolated in the logarithm of the size, or NaN.
-func Crossing(sizes []int, curve []float64, level float64) float64 {
+func Crossing[Size int | float64](sizes []Size, curve []float64, level float64) float64 {
 	at := slices.IndexFunc(curve, func(value float64) bool { return value >= level })
 	switch {
 	case at < 0:

@@ -53,7 +53,7 @@ func TestProductMatchesStockGonum(t *testing.T) {
 
 func checkLoops[T Real](t *testing.T, tolerance float64) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	size, width := SizeOf[T](), panelWidth[T]()
+	size, width := SizeOf[T](), PanelWidth[T]()
 	agree := func(name string, got, want []T) {
 		if g := gap(got, want); !(g < tolerance) {
 			t.Errorf("%s is off by %g", name, g)

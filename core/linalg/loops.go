@@ -15,8 +15,8 @@ const tileRows = 4
 // Lanes returns how many values of type T one vector holds.
 func Lanes[T Real]() int { return vectorBytes / SizeOf[T]() }
 
-// panelWidth is the width of the matrix tile: two vectors.
-func panelWidth[T Real]() int { return 2 * Lanes[T]() }
+// PanelWidth is the width of the matrix tile: two vectors.
+func PanelWidth[T Real]() int { return 2 * Lanes[T]() }
 
 // tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
 // widths. Both depth and panels are at least 1, and depth is at most depthBlock. All four rows are read before any is
@@ -50,7 +50,7 @@ type profileArgs struct {
 func at[T Real](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(base, offset)) }
 
 func tileScalar[T Real](p *tileArgs) {
-	size, width := SizeOf[T](), panelWidth[T]()
+	size, width := SizeOf[T](), PanelWidth[T]()
 	for j := range p.panels * width {
 		var results [tileRows]T
 		b, c := j/width*p.bPanel+j%width*size, j/width*p.cPanel+j%width*size
@@ -69,7 +69,7 @@ func tileScalar[T Real](p *tileArgs) {
 }
 
 func passScalar[T Real](p *passArgs) {
-	size, lanes, shape := SizeOf[T](), Lanes[T](), Tile[T]{Cols: p.panels * panelWidth[T]()}
+	size, lanes, shape := SizeOf[T](), Lanes[T](), Tile[T]{Cols: p.panels * PanelWidth[T]()}
 	for i := range p.groups * tileRows {
 		for j := range shape.Cols {
 			k := *at[T](p.k, shape.index(i, j)*size)

@@ -26,3 +26,9 @@ func addToRowsVectors(Matrix, []int, []float64) int { return 0 }
 func sumOfRowsVectors([]float64, Matrix, []int) int { return 0 }
 
 func squaredDistanceVectors(_, _ []float64) (sum float64, done int) { return 0, 0 }
+
+func dotVectors32(_, _ []float32) (sum float32, done int)                              { return 0, 0 }
+func multiplyVectors32(_, _ []float32) int                                             { return 0 }
+func combineVectors32(_ []float32, _ float32, _ []float32, _ float32, _ []float32) int { return 0 }
+func rectifyVectors32(_, _ []float32) int                                              { return 0 }
+func erfVectors32(_, _ []float32) int                                                  { return 0 }

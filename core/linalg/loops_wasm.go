@@ -2,7 +2,7 @@
 
 package linalg
 
-const vectorBytes = 16
+const vectorBytes, maxVectorBytes = 16, 16
 
 // spread is the tile's scratch. One is enough: wasm has one thread, and nothing interrupts assembly.
 var spread [depthBlock * tileRows * vectorBytes]byte //nolint:unused // only the assembly uses it

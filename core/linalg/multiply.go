@@ -37,11 +37,11 @@ type Packed[T Real] struct {
 
 // Pack prepares b for many products.
 func Pack[T Real](b Operand[T]) Packed[T] {
-	return pack(make([]T, b.rows*RoundUp(b.cols, panelWidth[T]())), b)
+	return pack(make([]T, b.rows*RoundUp(b.cols, PanelWidth[T]())), b)
 }
 
 func pack[T Real](buffer []T, b Operand[T]) Packed[T] {
-	width := panelWidth[T]()
+	width := PanelWidth[T]()
 	for j := 0; j < b.cols && b.rows > 0; j += width {
 		cols := min(width, b.cols-j)
 		panel := Shape(buffer[j*b.rows:], b.rows, width)
@@ -69,25 +69,50 @@ const PackAlign = 32
 
 // Mul sets c to a times the columns of p from firstCol on.
 func (p Packed[T]) Mul(c Dense[T], a Operand[T], firstCol int) {
-	if firstCol%PackAlign != 0 || firstCol+c.Cols > RoundUp(p.cols, panelWidth[T]()) || a.cols != p.depth || a.rows != c.Rows {
+	if firstCol%PackAlign != 0 || firstCol+c.Cols > RoundUp(p.cols, PanelWidth[T]()) || a.cols != p.depth || a.rows != c.Rows {
 		panic("linalg: shapes do not match")
 	}
 	for j := 0; j < c.Cols && c.Rows > 0; j += widthBlock {
 		for k := 0; k < p.depth; k += depthBlock {
 			block := a.view(0, k, a.rows, min(depthBlock, p.depth-k))
-			b := p.data[(firstCol+j)*p.depth+k*panelWidth[T]():]
-			multiplyBlock(c.ColRange(j, min(j+widthBlock, c.Cols)), 1, block, b, p.depth, k > 0)
+			b := p.data[(firstCol+j)*p.depth+k*PanelWidth[T]():]
+			multiplyBlock(c.ColRange(j, min(j+widthBlock, c.Cols)), 1, block, packedPanels(b, p.depth), k > 0)
 		}
 	}
 }
 
-// multiplyBlock runs the tile over c. The panels of b are packedDepth rows apart. Ragged edges go through scratch.
-func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b []T, packedDepth int, keep bool) {
-	size, width := SizeOf[T](), panelWidth[T]()
-	_, _ = b[(RoundUp(c.Cols, width)-width)*packedDepth+a.cols*width-1], c.At(c.Rows-1, c.Cols-1)
+// MulUnpacked sets c to a times the first columns of b, or with keep adds that. It reads b where it lies, so the columns
+// of c must be a multiple of PanelWidth.
+func MulUnpacked[T Real](c Dense[T], a Operand[T], b Dense[T], keep bool) {
+	if c.Cols%PanelWidth[T]() != 0 || c.Cols > b.Cols || a.cols != b.Rows || a.rows != c.Rows {
+		panic("linalg: shapes do not match")
+	}
+	for k := 0; k < a.cols; k += depthBlock {
+		block := a.view(0, k, a.rows, min(depthBlock, a.cols-k))
+		width := max(widthBlock, RoundUp(widthBlock*widthBlock/block.cols, widthBlock))
+		for j := 0; j < c.Cols; j += width {
+			multiplyBlock(c.ColRange(j, min(j+width, c.Cols)), 1, block, panels[T]{b.Data[k*b.Stride+j:], b.Stride, PanelWidth[T]()}, keep || k > 0)
+		}
+	}
+}
+
+// panels are a right-hand factor, with the steps from one of its rows to the next and from one panel to the next.
+type panels[T Real] struct {
+	data               []T
+	rowStep, panelStep int
+}
+
+func packedPanels[T Real](data []T, depth int) panels[T] {
+	return panels[T]{data, PanelWidth[T](), depth * PanelWidth[T]()}
+}
+
+// multiplyBlock runs the tile over c. Ragged edges go through scratch.
+func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b panels[T], keep bool) {
+	size, width := SizeOf[T](), PanelWidth[T]()
+	_, _ = b.data[(c.Cols-1)/width*b.panelStep+(a.cols-1)*b.rowStep+width-1], c.At(c.Rows-1, c.Cols-1)
 	args := tileArgs{
 		depth: a.cols, aRow: a.rowStep * size, aCol: a.colStep * size,
-		bRow: width * size, bPanel: packedDepth * width * size, cPanel: width * size, alpha: alpha,
+		bRow: b.rowStep * size, bPanel: b.panelStep * size, cPanel: width * size, alpha: alpha,
 	}
 	if keep {
 		args.keep = 1
@@ -101,14 +126,14 @@ func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b []T, packe
 		}
 		args.a = first(a.data[i*a.rowStep:])
 		if whole > 0 {
-			args.b, args.c, args.panels, args.cRow = first(b), first(c.Data[i*c.Stride:]), whole/width, rows/tileRows*c.Stride*size
+			args.b, args.c, args.panels, args.cRow = first(b.data), first(c.Data[i*c.Stride:]), whole/width, rows/tileRows*c.Stride*size
 			tile[T](&args)
 		}
 		if whole < c.Cols {
 			for r := 0; r < rows && keep; r++ {
 				copy(edge[r*width:], c.Row(i + r)[whole:])
 			}
-			args.b, args.c, args.panels, args.cRow = first(b[whole*packedDepth:]), first(edge[:]), 1, width*size
+			args.b, args.c, args.panels, args.cRow = first(b.data[whole/width*b.panelStep:]), first(edge[:]), 1, width*size
 			tile[T](&args)
 			for r := range rows {
 				copy(c.Row(i + r)[whole:], edge[r*width:])
@@ -151,7 +176,7 @@ func multiply(c Matrix, alpha float64, a, b Operand[float64], keep bool) {
 			for j := 0; j < c.Cols; j += widthBlock {
 				cols := min(widthBlock, c.Cols-j)
 				pack(buffer[:], b.view(k, j, depth, cols))
-				multiplyBlock(c.ColRange(j, j+cols), alpha, a.view(0, k, a.rows, depth), buffer[:], depth, keep || k > 0)
+				multiplyBlock(c.ColRange(j, j+cols), alpha, a.view(0, k, a.rows, depth), packedPanels(buffer[:], depth), keep || k > 0)
 			}
 		}
 	}

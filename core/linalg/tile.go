@@ -17,7 +17,7 @@ func NewTile[T Real](data []T, rows, cols int) Tile[T] {
 }
 
 func (t Tile[T]) index(i, j int) int {
-	width := panelWidth[T]()
+	width := PanelWidth[T]()
 	return i/tileRows*tileRows*t.Cols + j/width*tileRows*width + i%tileRows*width + j%width
 }
 
@@ -28,7 +28,7 @@ func (t Tile[T]) RowRange(from, to int) Tile[T] {
 
 // CopyFrom overwrites the tile with a matrix of its shape.
 func (t Tile[T]) CopyFrom(m Dense[T]) {
-	width := panelWidth[T]()
+	width := PanelWidth[T]()
 	for i := range t.Rows {
 		row, out := m.Row(i), t.Data[t.index(i, 0):]
 		for j := 0; j < t.Cols; j += 4 {
@@ -40,7 +40,7 @@ func (t Tile[T]) CopyFrom(m Dense[T]) {
 
 // ClearFromDiagonal zeroes, in each row i, the columns from i + offset on.
 func (t Tile[T]) ClearFromDiagonal(offset int) {
-	width := panelWidth[T]()
+	width := PanelWidth[T]()
 	for i := 0; i < t.Rows && i+offset < t.Cols; i++ {
 		for j := i + offset; j < t.Cols; j += width - j%width {
 			clear(t.Data[t.index(i, j):][:width-j%width])
@@ -50,7 +50,7 @@ func (t Tile[T]) ClearFromDiagonal(offset int) {
 
 // MulTile sets c to a times the columns of p from firstCol on.
 func (p Packed[T]) MulTile(c Tile[T], a Dense[T], firstCol int) {
-	size, width := SizeOf[T](), panelWidth[T]()
+	size, width := SizeOf[T](), PanelWidth[T]()
 	if firstCol%PackAlign != 0 || firstCol+c.Cols > p.cols || a.Cols != p.depth || a.Rows != c.Rows {
 		panic("linalg: shapes do not match")
 	}
@@ -73,7 +73,7 @@ func (t Tile[T]) Pass(xRow, xCol, yCol, rowSums []T) {
 	_, _, _, _ = xRow[t.Rows-1], xCol[t.Cols-1], yCol[t.Cols-1], rowSums[t.Rows*Lanes[T]()-1]
 	args := passArgs{
 		k: first(t.Data), xRow: first(xRow), xCol: first(xCol), yCol: first(yCol), rowSums: first(rowSums),
-		groups: t.Rows / tileRows, panels: t.Cols / panelWidth[T](),
+		groups: t.Rows / tileRows, panels: t.Cols / PanelWidth[T](),
 	}
 	if SizeOf[T]() == 4 {
 		pass32(&args)

@@ -32,7 +32,7 @@ func SolveLowerTransposed(l, rhs Matrix) {
 // substitute solves with the right-hand sides side by side in vector lanes, so that all but the 4 by 4 triangles on
 // the diagonal goes through the tile. No inverse is formed: that would cost the digits of a small variance.
 func substitute(l, rhs Matrix, transposed bool) {
-	n, width := l.Rows, panelWidth[float64]()
+	n, width := l.Rows, PanelWidth[float64]()
 	if rhs.Rows == 0 {
 		return
 	}

@@ -40,7 +40,8 @@ type Unit struct{ One, Many string }
 // The units.
 var (
 	Plain     = Unit{}
-	Share     = Unit{Many: "%"} // a value from 0 to 1, written as a percentage
+	Share     = Unit{Many: "%"}    // a value from 0 to 1, written as a percentage
+	Time      = Unit{Many: "time"} // of training: a real number, which is interpolated where it is measured
 	Samples   = Unit{"sample", "samples"}
 	Sequences = Unit{"sequence", "sequences"}
 	Tokens    = Unit{"token", "tokens"}
@@ -134,6 +135,9 @@ func (c Claim) NotBelow(proved Claim) Claim {
 		return c
 	}
 	floor := proved.rounded().Value
+	if !proved.Unit.counts() {
+		floor = proved.Value
+	}
 	c.Value, c.Floor = max(c.Value, floor), floor
 	c.Log10 = math.Log10(c.Value)
 	c.AtMost = c.AtMost && c.Value > floor
@@ -171,9 +175,16 @@ const fullCount = 1e6
 func (c Claim) rounded() Claim {
 	value := c.Value
 	switch {
-	case !c.IsReached() || !c.Unit.counts() || c.AtMost:
+	case !c.IsReached() || c.AtMost || value == 0 && !c.Unit.counts():
 		return c
-	case c.Basis == isProved && value < fullCount: // a whole number at or above the bound; the factor forgives rounding
+	case c.Unit == Time:
+		if c.Value = linalg.Significant(value, 2); c.Value < c.Floor {
+			c.Value = value
+		}
+		return c
+	case !c.Unit.counts() && c.Basis != isProved:
+		return c
+	case c.Basis == isProved && value < fullCount && c.Unit.counts(): // a whole number at or above the bound; the factor forgives rounding
 		value = math.Ceil(value * (1 - 1e-12))
 	case c.Basis == isProved:
 		exponent := math.Floor(c.Log10+1e-13) - 2
@@ -222,7 +233,7 @@ func (c Claim) qualifier() string {
 		return "at least "
 	case c.Basis == isExtrapolated:
 		return "roughly "
-	case c.Basis != isExact && c.Unit.counts():
+	case c.Basis != isExact && (c.Unit.counts() || c.Unit == Time):
 		return "about "
 	}
 	return ""

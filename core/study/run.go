@@ -75,13 +75,18 @@ func (r *Run) Publish(build func() *report.Result) {
 
 // Stage announces a stage of the work, and returns the function that reports the fraction of it that is done.
 func (r *Run) Stage(name string) func(fraction float64) {
-	progress := func(fraction float64) {
+	progress := r.Later(name)
+	progress(0)
+	return progress
+}
+
+// Later is Stage for one that has not begun.
+func (r *Run) Later(name string) func(fraction float64) {
+	return func(fraction float64) {
 		if r.observer.Progress != nil {
 			r.observer.Progress(name, fraction)
 		}
 	}
-	progress(0)
-	return progress
 }
 
 // browserFlops is roughly what one worker does in a second.

@@ -8,7 +8,6 @@ import (
 	"image"
 	"image/png"
 	"math"
-	"math"
 	"os"
 	"path/filepath"
 	"testing"

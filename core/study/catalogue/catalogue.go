@@ -11,6 +11,7 @@ import (
 // All holds every study. The first is what a visitor sees.
 var All = study.Catalogue{
 	paper.Learnability,
+	paper.Network,
 	paper.Spectrum,
 	paper.Bound,
 	paper.Manifold,

@@ -182,8 +182,8 @@ func TestEveryStudyThatRegressesTakesEveryKernel(t *testing.T) {
 
 func TestImportsPointOneWay(t *testing.T) {
 	for packages, forbidden := range map[string][]string{
-		"learnability scaling svm model": {"chart", "param", "report", "study"},
-		"solve":                          {"kernel", "operator"},
+		"learnability network scaling svm model": {"chart", "param", "report", "study"},
+		"solve":                                  {"kernel", "operator"},
 	} {
 		for name := range strings.FieldsSeq(packages) {
 			imported := strings.Fields(string(ref.Must(exec.Command("go", "list", "-deps", "kernelscope/core/"+name).Output())))

@@ -37,6 +37,8 @@ var sweptTexts = map[string][]string{
 	"kernel-formula": {"exp(t)", "1/(1+r^2)", "1+t-t^2", "abs(t)", "(3*t^2-1)/2", "t^3+t", "exp(-r)", "0", "1/t"},
 	"coefficients":   {"1", "0,1", "1,0,0,1e-12", "0,0,5"},
 	"sizes":          {"2,3,4", "2,8,16,27", "4,9,16,25,36", "30"},
+	"times":          {"1e-6", "1,10,30", "0.5,2,100", "1e7"},
+	"widths":         {"0", "1", "3,40", "16"},
 	"data":           {"sphere", "cube", "gaussian", "train/data.csv"},
 }
 
@@ -76,7 +78,7 @@ func drawRequest(rng *rand.Rand, s *study.Study) param.Request {
 			high = p.Max
 		}
 		switch texts := sweptTexts[p.Name]; {
-		case !isEffort && p.Name != "data" && rng.IntN(3) > 0:
+		case !isEffort && !slices.Contains([]string{"data", "times", "widths"}, p.Name) && rng.IntN(3) > 0:
 		case p.Name == "samples" && boundsAlone && p.Min == 0:
 			request.Given[p.Name] = "0"
 		case p.Name == "data" && (s.Name == "copying" || boundsAlone):
@@ -130,6 +132,8 @@ func faultsInBounds(r *report.Result) (faults []string, checked int) {
 	for _, bound := range []string{"sharp_bound", "paper_bound", "norm_bound", "spread_bound"} {
 		below("curve", "cross_dataset", bound, 2e-6)
 	}
+	below("kernel_curve", "cross_dataset", "time_bound", 2e-6)
+	below("complexity", "bound_time", "kernel_time", 0)
 	below("complexity", "sharp_samples", "measured_samples", 0)
 	below("complexity", "paper_samples", "sharp_samples", 0)
 	for _, proved := range []string{"log10_paper_samples", "log10_irrep_samples", "log10_norm_samples", "log10_sharp_samples"} {
@@ -186,7 +190,7 @@ func TestSweepOfEveryStudy(t *testing.T) {
 				}
 				answered, compared = answered+1, compared+checked
 			}
-			hasBounds := slices.Contains([]string{"learnability", "manifold", "parity", "copying"}, s.Name)
+			hasBounds := slices.Contains([]string{"learnability", "manifold", "parity", "copying", "network"}, s.Name)
 			if answered < *sweepRuns/8 || hasBounds && compared < *sweepRuns {
 				t.Errorf("only %d requests were answered, and %d bounds checked", answered, compared)
 			}

@@ -82,6 +82,15 @@ var (
 // SeedOf returns the seed of a run's draws.
 func SeedOf(v param.Reader) random.Seed { return random.Seed(Seed.Of(v)) }
 
+// SamplesUpTo resolves Samples for data of the given number of rows.
+func SamplesUpTo(r *study.Run, usual, available int) int {
+	if Samples.OrElse(r, min(usual, available)) > available {
+		r.Caveat("The data has only %s to train on, so samples is that.", report.Rows.Count(available))
+		Samples.Resolve(r, available)
+	}
+	return Samples.Of(r)
+}
+
 // PrefixSizes resolves Samples and Sizes together, for data of the given number of rows. They are nil for 0 samples.
 func PrefixSizes(r *study.Run, usual, available int) ([]int, error) {
 	const usualSizes = 25
@@ -89,12 +98,7 @@ func PrefixSizes(r *study.Run, usual, available int) ([]int, error) {
 	if sizes != nil {
 		usual = max(usual, list.Last(sizes))
 	}
-	samples := Samples.OrElse(r, min(usual, available))
-	if samples > available {
-		r.Caveat("The data has only %s to train on, so samples is that.", report.Rows.Count(available))
-		samples = available
-		Samples.Resolve(r, samples)
-	}
+	samples := SamplesUpTo(r, usual, available)
 	if sizes == nil && samples > 0 {
 		sizes = list.LogSpaced(1, samples, usualSizes)
 	}

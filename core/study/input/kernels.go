@@ -100,6 +100,13 @@ func (k Kernels) sayWhatItTakes(v param.Values) string {
 // Number returns the handle of a setting that is a real number.
 func (k Kernels) Number(s *kernel.Setting) param.Handle[float64] { return param.NewNumber(k.spec(s)) }
 
+// Depth declares the number of hidden layers with a slider up to some depth.
+func (k Kernels) Depth(usualMost float64) param.Spec {
+	spec := k.spec(kernel.Depth)
+	spec.Slider[1] = usualMost
+	return spec
+}
+
 // Chosen returns the family in force, or nil for an option that is no family.
 func (k Kernels) Chosen(v param.Reader) *kernel.Family {
 	name := k.Choice.Of(v)

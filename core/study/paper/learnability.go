@@ -65,7 +65,7 @@ var Learnability = &study.Study{
 
 func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if !input.OnPoints.Holds(r) {
-		return nil, study.Uncovered("Token sequences are not points with coordinates. The copying study runs regression on them, and spectrum and bound take them too.")
+		return nil, errNoCoordinates
 	}
 	if input.Repeats.Of(r) > 1 && input.NoShuffle.Of(r) {
 		return nil, input.Repeats.Blame("repeats needs shuffled rows: with no-shuffle every repeat would be the same")

@@ -32,8 +32,9 @@ var (
 )
 
 const (
-	errNoRidge   = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
-	onlyCounting = "With ridge 0 the paper’s theorem gives nothing, as it divides by the ridge. The counting bound holds, but for the mean over an eigenspace: one chosen feature may be learned sooner."
+	errNoRidge       = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
+	errNoCoordinates = study.Uncovered("Token sequences are not points with coordinates. The copying study runs regression on them, and spectrum and bound take them too.")
+	onlyCounting     = "With ridge 0 the paper’s theorem gives nothing, as it divides by the ridge. The counting bound holds, but for the mean over an eigenspace: one chosen feature may be learned sooner."
 )
 
 var countingTerm = report.Term{Label: "P*, counting bound", Help: "The least number of samples for the mean over all features of the eigenspace, which is what a randomly rotated one gets. It needs no ridge."}
