@@ -53,6 +53,7 @@ type Feature struct {
 type Outcome struct {
 	Features  []*Feature
 	Uncertain bool       // the flow's last times could not be certified
+	Step      float64    // of the finite networks
 	Networks  []*Network // by width, and then by target
 }
 

@@ -42,8 +42,8 @@ func (e Experiment) architecture() kernel.Network {
 	return k
 }
 
-// Step returns the length of a step: half the longest that the infinite network's descent would bear.
-func (e Experiment) Step() float64 {
+// LongestStep returns that of a descent: half the longest that the infinite network's descent would bear.
+func (e Experiment) LongestStep() float64 {
 	const rows, rounds = 200, 20
 	head := e.Train.X.RowRange(0, min(rows, e.Train.X.Rows))
 	k, v, top := kernel.Matrix(e.Kernel, head, head), linalg.FromRows(kernel.Diagonal(e.Kernel, head)), 0.0
@@ -67,7 +67,7 @@ func (e Experiment) stepFlops(width int) float64 {
 
 // Steps estimates how many each network takes, if none has to be shortened.
 func (e Experiment) Steps() float64 {
-	return list.Last(e.Times)/e.Step() + float64(len(e.Times))/earlyShare
+	return list.Last(e.Times)/e.LongestStep() + float64(len(e.Times))/earlyShare
 }
 
 // TrainingFlops estimates the work of all networks, in float64 operations of the same time.
@@ -85,7 +85,7 @@ func (e Experiment) TrainingBytes() float64 {
 // networks sets them up, with nothing trained yet.
 func (e Experiment) networks(o *Outcome, targets linalg.Matrix) (all []*Network) {
 	fresh := e.Space.Sample(e.Seed.Stream("fresh", 0), min(freshPoints, freshNumbers/e.Train.X.Cols))
-	shapes, step := linalg.FromRows(list.Map(o.Features, func(f *Feature) []float64 { return f.At(fresh) })...), e.Step()
+	shapes := linalg.FromRows(list.Map(o.Features, func(f *Feature) []float64 { return f.At(fresh) })...)
 	unmeasured := func(*Feature) []float64 { return list.NaNs(len(e.Times)) }
 	for _, width := range e.Widths {
 		for target := range targets.Rows {
@@ -94,7 +94,7 @@ func (e Experiment) networks(o *Outcome, targets linalg.Matrix) (all []*Network)
 			n.scale = cmp.Or(linalg.Norm(y)/math.Sqrt(float64(len(y))), 1)
 			linalg.Scale(1/n.scale, y)
 			n.descent = &Descent{
-				Kernel: e.architecture(), Width: width, Laziness: e.Laziness, Ridge: e.Ridge, Step: step, Seed: e.Seed,
+				Kernel: e.architecture(), Width: width, Laziness: e.Laziness, Ridge: e.Ridge, Step: o.Step, Seed: e.Seed,
 				X: e.Train.X, Y: y, Fresh: fresh, Shapes: shapes.Pick(n.features),
 			}
 			all = append(all, n)
@@ -116,6 +116,7 @@ func (e Experiment) deal(networks []*Network, workers int) [][]int {
 
 // train lets each worker take its networks to one time after the other, so that all curves grow together.
 func (e Experiment) train(ctx context.Context, pool work.Pool, o *Outcome, targets linalg.Matrix, watch Watcher) error {
+	o.Step = e.LongestStep()
 	o.Networks = e.networks(o, targets)
 	hands := e.deal(o.Networks, pool.Workers())
 	var lock sync.Mutex

@@ -155,7 +155,7 @@ func checkTraining(r *study.Run, e network.Experiment) error {
 	}
 	if steps := e.Steps(); !(steps <= mostSteps) {
 		return times.Blame("this network bears steps of only %s, and the last time would take over %s of them; use shorter times or a smaller weight variance",
-			report.Exact(e.Step()), report.Whole(mostSteps))
+			report.Exact(e.LongestStep()), report.Whole(mostSteps))
 	}
 	return r.Expect(e.FlowFlops() + e.TrainingFlops())
 }

@@ -78,6 +78,9 @@ func (n networkReport) result() *report.Result {
 	}
 	r.Set("dim", float64(n.points.Dim()))
 	r.Set("trace", n.Spectrum.Trace)
+	if byWidth != nil {
+		r.Set("step", n.Step)
+	}
 	r.Trend.Axis = chart.Axis{Label: "Training time needed, t*", Log: true}
 	n.summarise(r, byWidth)
 	n.answer(r, byWidth)
@@ -189,12 +192,14 @@ func (n networkReport) gaps(byWidth []network.Summary) chart.Figure {
 	x := of(func(s network.Summary) float64 { return float64(s.Width) })
 	figure := chart.Figure{
 		Title: "How far a network strays, at laziness " + report.Exact(n.Laziness).String(), Joint: true,
-		X: chart.Axis{Label: "Width", Log: true}, Y: chart.Axis{Label: "Largest gap in the curves, and share by which the weights moved", Log: true},
+		X: chart.Axis{Label: "Width", Log: true}, Y: chart.Axis{Label: "Largest gap, and share moved", Log: true},
 	}
 	gap := "gap to the kernel"
-	addKnown(&figure, gap, measuredKind, 0, chart.Dot, x, of(func(s network.Summary) float64 { return s.Gap }))
-	addKnown(&figure, gap, "its standard error", 0, chart.Thin, x, of(func(s network.Summary) float64 { return s.GapError }))
-	addKnown(&figure, "weights moved", measuredKind, 1, chart.Dot, x, of(func(s network.Summary) float64 { return s.Movement }))
+	for _, mark := range []chart.Mark{chart.Solid, chart.Dot} {
+		addKnown(&figure, gap, measuredKind, 0, mark, x, of(func(s network.Summary) float64 { return s.Gap }))
+		addKnown(&figure, "weights moved", measuredKind, 1, mark, x, of(func(s network.Summary) float64 { return s.Movement }))
+	}
+	addKnown(&figure, gap, "the gap’s standard error", 0, chart.Dotted, x, of(func(s network.Summary) float64 { return s.GapError }))
 	return figure
 }
 

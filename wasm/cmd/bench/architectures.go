@@ -41,7 +41,6 @@ func (b *bench) presets(name string, titles ...string) {
 }
 
 func (b *bench) architectures() {
-	lastCross := func(r result) float64 { return r.Tables.Curve.Cross[len(r.Tables.Curve.Cross)-1] }
 	local := must(catalogue.All.ParseLink(presetLink("learnability", "Dense, convolutional, pooled"))).With("compare", "")
 	local = local.With("architecture", "conv").With("filter", "4").With("samples", "10000").With("ridge", "1")
 	for _, c := range []struct {
@@ -50,9 +49,9 @@ func (b *bench) architectures() {
 		value      func(result) float64
 		tolerance  float64 // about four standard deviations between draws
 	}{
-		{"A convolution on 10,000 corners of the cube", local.Link(), []string{"cube", "10000"}, lastCross, 0.002},
+		{"A convolution on 10,000 corners of the cube", local.Link(), []string{"cube", "10000"}, result.lastCross, 0.002},
 		{"`learning-curve` on 16 patches of each image", "learning-curve?architecture=conv&ridge=0", []string{"pictures", tenGarments}, func(r result) float64 { return r.Values["beta"] }, 0.08},
-		{"`copying` by attention, 6,000 rows", "copying", []string{"attention"}, lastCross, 0.02},
+		{"`copying` by attention, 6,000 rows", "copying", []string{"attention"}, result.lastCross, 0.02},
 	} {
 		numpy, want := peer(3, "architectures.py", c.peer...)
 		seconds, native := inCommandOften(c.link)

@@ -51,6 +51,8 @@ type result struct {
 	Notes []string
 }
 
+func (r result) lastCross() float64 { return r.Tables.Curve.Cross[len(r.Tables.Curve.Cross)-1] }
+
 // stopwatch runs before the page. drawn() resolves, with the time, in the frame that shows the next finished figure.
 const stopwatch = `
 	globalThis.drawn = () => new Promise((resolve, reject) => {
