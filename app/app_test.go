@@ -119,7 +119,8 @@ func TestSlidersStepThroughValidRoundValues(t *testing.T) {
 				continue
 			}
 			stops := sliderStops(&spec)
-			if len(stops) < 5 || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < spec.Min || stops[len(stops)-1] > spec.Max {
+			hasEveryValue := spec.Kind == param.Integer && float64(len(stops)) == spec.Max-spec.Min+1
+			if len(stops) < 5 && !hasEveryValue || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < spec.Min || stops[len(stops)-1] > spec.Max {
 				t.Errorf("%s %s: %v", s.Name, spec.Name, stops)
 			}
 		}
