@@ -119,7 +119,7 @@ func TestSlidersStepThroughValidRoundValues(t *testing.T) {
 				continue
 			}
 			stops := sliderStops(&spec)
-			hasEveryValue := spec.Kind == param.Integer && float64(len(stops)) == spec.Max-spec.Min+1
+			hasEveryValue := spec.Kind == param.Integer && float64(len(stops)) == spec.Slider[1]-spec.Slider[0]+1
 			if len(stops) < 5 && !hasEveryValue || len(stops) > 130 || !slices.IsSorted(stops) || stops[0] < spec.Min || stops[len(stops)-1] > spec.Max {
 				t.Errorf("%s %s: %v", s.Name, spec.Name, stops)
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,7 +103,7 @@ func TestEveryStudyThatRegressesOnCoordinatesConvolves(t *testing.T) {
 		"learning-curve?sizes=20,40&repeats=1&samples=100", "learnability?data=fashion-mnist&signs&samples=40&degrees=1",
 	} {
 		conv := run(t, start+"&architecture=conv&pool=2").Table("curve")
-		measured := append(conv.Column("cross_dataset").Numbers, conv.Column("error").Numbers...)
+		measured := slices.Concat(conv.Column("cross_dataset").Numbers, conv.Column("error").Numbers)
 		if len(measured) == 0 || math.IsNaN(last(measured)) {
 			t.Errorf("%s measures %v", start, measured)
 		}
