@@ -41,7 +41,7 @@ func TestEveryStudyMatchesTheCommand(t *testing.T) {
 	for _, link := range []string{
 		"learnability?samples=900&target=abs(x1)+x2&held-out=100&kernel=laplace", "spectrum?data=cube&measure=cube&samples=100", "bound?dim=784", "manifold", "parity?samples=300",
 		"copying?samples=300&data=english", "teacher-student?teacher=matern&repeats=2", "learning-curve?learner=svm&repeats=2", "svm", "fit", "fit?samples=8200&dim=2", "learning-curve?data=gaussian&noise=0.3&samples=300&forecast=3000&goal=0.12", "fit?learner=svm&data=fashion-mnist&pca=8&samples=400",
-		"playground?kernel=laplace", "inspect?preview=true", "spectrum?compare=dim=3&compare=dim=20000",
+		"network?widths=0&samples=700", "playground?kernel=laplace", "inspect?preview=true", "spectrum?compare=dim=3&compare=dim=20000",
 	} {
 		matchesCommand(t, b.run(link), link)
 	}

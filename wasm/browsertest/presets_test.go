@@ -45,20 +45,23 @@ func (b tab) visit(fragment string) {
 	b.wait(chrome.Finished)
 }
 
-// tryControls changes each control in turn, and lists those whose change does not reach the figure's link. It works
-// from the last to the first, so that no choice takes away a control that is still to be tried.
+// tryControls changes each control in turn, from the last to the first, and lists those whose change does not reach the
+// figure's link. A change that takes away a control that is still to be tried is undone.
 const tryControls = `await (async (names) => {
 	const link = () => document.querySelector(".whole").hash;
-	const dead = [];
-	for (const name of names.reverse()) {
-		const field = document.querySelector('#control-0-' + name + ' :is(select, [type=text], [type=checkbox])');
+	const fieldOf = (name) => document.querySelector('#control-0-' + name + ' :is(select, [type=text], [type=checkbox])');
+	const moves = async (field, change) => {
 		const before = link();
-		if (field?.type === "checkbox") field.checked = !field.checked;
-		else if (field?.options) field.selectedIndex = (field.selectedIndex + 1) %% field.options.length;
-		else if (field) field.value += "1";
-		field?.dispatchEvent(new Event("input", { bubbles: true }));
-		for (let tries = 0; tries < 500 && field && link() === before; tries++) await new Promise((wake) => setTimeout(wake, 4));
-		if (link() === before) dead.push(name);
+		Object.assign(field, change).dispatchEvent(new Event("input", { bubbles: true }));
+		for (let tries = 0; tries < 500 && link() === before; tries++) await new Promise((wake) => setTimeout(wake, 4));
+		return link() !== before;
+	};
+	const dead = [];
+	for (let name; (name = names.pop()); ) {
+		const field = fieldOf(name), { checked, value, options, selectedIndex } = field ?? {};
+		const change = options ? { selectedIndex: (selectedIndex + 1) %% options.length } : field?.type === "text" ? { value: value + "1" } : { checked: !checked };
+		if (!field || !(await moves(field, change))) dead.push(name);
+		else if (!names.every(fieldOf)) await moves(fieldOf(name), { checked, value });
 	}
 	return dead;
 })(%q.split(","))`

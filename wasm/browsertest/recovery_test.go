@@ -77,5 +77,5 @@ func TestNextLessonTakesTheFocusToItsHeading(t *testing.T) {
 	b.wait(chrome.Finished)
 	b.text(query("article > p > a.button") + ".focus()")
 	b.do(chromedp.KeyEvent(kb.Enter))
-	b.wait(`document.activeElement.tagName === "H1" && document.activeElement.innerText.startsWith("Why symmetry")`)
+	b.wait(`document.activeElement.tagName === "H1" && document.activeElement.innerText.startsWith("Is a network")`)
 }
