@@ -26,7 +26,7 @@ func (s *Selection) Match(other *table.Table, field string) (*Selection, error) 
 			return nil, err
 		case c.Problem != nil:
 			return nil, &ChoiceError{Field: field, Message: other.Name + ": " + c.Problem.Error(), Fixes: c.Problem.Fixes}
-		case level < 0 && c.Kind() != f.Column.Kind() && m.missing(c) < other.Rows:
+		case level < 0 && c.Kind() != f.Column.Kind() && !isEmpty(c, m.Table.Rows):
 			return nil, &ChoiceError{Field: field, Message: fmt.Sprintf("%s: column %s is of the kind %s, and the model was fitted on the kind %s", other.Name, c.Name, c.Kind(), f.Column.Kind())}
 		case level >= 0:
 			level = c.Value(f.Column.Format(level))

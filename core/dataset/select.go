@@ -86,17 +86,18 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 	if err != nil {
 		return nil, err
 	}
+	gapped, worst := withMissing(t, checked)
+	s.Rows = make([]int, 0, t.Rows)
 	for row := range t.Rows {
 		switch {
 		case !inClasses(row):
-		case slices.ContainsFunc(checked, func(c *table.Column) bool { return math.IsNaN(c.At(row)) }):
+		case slices.ContainsFunc(gapped, func(c *table.Column) bool { return math.IsNaN(c.At(row)) }):
 			s.Incomplete++
 		default:
 			s.Rows = append(s.Rows, row)
 		}
 	}
 	if s.Incomplete > 0 {
-		worst := slices.MaxFunc(checked, func(a, b *table.Column) int { return cmp.Compare(s.missing(a), s.missing(b)) })
 		message := fmt.Sprintf("%d of %d rows are left out for a missing value, most often in %s", s.Incomplete, s.Incomplete+len(s.Rows), worst.Name)
 		if s.Notes = append(s.Notes, message+"."); len(s.Rows) == 0 {
 			return nil, &ChoiceError{Field: "ignore", Message: message + "; ignore that column"}
@@ -126,13 +127,27 @@ func (s *Selection) doubted(c *table.Column) error {
 	return &ChoiceError{Field: "data", Message: s.Table.Name + ": " + d.Error(), Fixes: d.Fixes}
 }
 
-func (s *Selection) missing(c *table.Column) (count int) {
-	for row := 0; row < s.Table.Rows && !c.IsByte(); row++ {
-		if math.IsNaN(c.At(row)) {
-			count++
+// withMissing returns the columns that lack a value somewhere, and the one that lacks most.
+func withMissing(t *table.Table, columns []*table.Column) (gapped []*table.Column, worst *table.Column) {
+	most := 0
+	for j, summary := range t.Summarise(columns) {
+		if summary.Missing > 0 {
+			gapped = append(gapped, columns[j])
+		}
+		if summary.Missing > most {
+			most, worst = summary.Missing, columns[j]
 		}
 	}
-	return count
+	return gapped, worst
+}
+
+func isEmpty(c *table.Column, rows int) bool {
+	for row := range rows {
+		if !math.IsNaN(c.At(row)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Distinct returns the values that a column takes in the rows: numbers in ascending order, text alphabetically.
@@ -178,7 +193,7 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 		case c == s.Target || c.IsLabel || c == label && s.Target == nil || named[c] == "ignore" || choice.Columns != nil && named[c] == "":
 		case i >= len(t.Columns)-t.Image.Pixels():
 			used = append(used, c)
-		case s.missing(c) == t.Rows:
+		case isEmpty(c, t.Rows):
 			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is empty.", c.Name))
 		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows):
 			identifiers = append(identifiers, c)

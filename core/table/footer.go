@@ -65,16 +65,16 @@ func (r *reader) checkTotals() error {
 	if r.totals == nil || r.options.Like != nil { // a second file keeps the line, as a row with no result
 		return nil
 	}
-	missing, sums := r.Totals()
+	summaries := r.Summarise(r.All())
 	for _, total := range r.totals {
 		balance := 0
 		for j, cell := range total.cells[:min(len(total.cells), r.width)] {
-			value := spell(cell).by(r.Columns[j].decimal)
-			if math.IsNaN(value) || math.IsNaN(sums[j]) {
+			value, sum := spell(cell).by(r.Columns[j].decimal), summaries[j].Sum
+			if math.IsNaN(value) || r.Columns[j].Kind() == Texts {
 				continue
 			}
 			slack := max(1e-3*math.Abs(value), lastPlace(cell))
-			if mean := sums[j] / (float64(r.Rows) - missing[j]); min(math.Abs(value-sums[j]), math.Abs(value-mean)) <= slack {
+			if mean := sum / float64(r.Rows-summaries[j].Missing); min(math.Abs(value-sum), math.Abs(value-mean)) <= slack {
 				balance++
 			} else {
 				balance--

@@ -50,21 +50,10 @@ func (r *reader) markMissing(ctx context.Context) error {
 
 func (r *reader) doubtNines(ctx context.Context) {
 	const far, mostLocated = 5, 8 // times the range of the rest; finding a line takes a pass
-	lows, highs := slices.Repeat([]float64{math.Inf(1)}, r.width), slices.Repeat([]float64{math.Inf(-1)}, r.width)
-	for row := range slices.Chunk(r.floats, r.width) {
-		for j, value := range row {
-			if value < lows[j] {
-				lows[j] = value
-			}
-			if value > highs[j] {
-				highs[j] = value
-			}
-		}
-	}
 	located := 0
-	for j := range r.Columns {
+	for j, summary := range r.Summarise(r.All()) {
 		c := &r.Columns[j]
-		for _, suspect := range list.Filter([]float64{highs[j], lows[j]}, isNines) {
+		for _, suspect := range list.Filter([]float64{summary.High, summary.Low}, isNines) {
 			values := list.Map(list.Count(r.Rows), c.At)
 			rest := list.Filter(list.Known(values), func(value float64) bool { return value != suspect })
 			if c.Kind() != Numbers || len(rest) < len(nines) || located == mostLocated {

@@ -2,7 +2,9 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,29 +19,66 @@ var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 
 // plainNumber reads a finite number with an optional sign, decimal mark and exponent.
 func plainNumber(cell []byte, decimal byte) (value float64, ok bool) {
-	whole, digits, mark, sign := 0, 0, -1, 1.0
-	for i, b := range cell {
-		switch {
-		case b-'0' <= 9:
-			whole, digits = whole*10+int(b-'0'), digits+1
-		case b == decimal && mark < 0:
-			mark = digits
-		case i == 0 && b == '-':
-			sign = -1
-		case i == 0 && b == '+':
-		case (b|0x20 == 'e' || b|0x20 == 'd' && mark >= 0) && digits > 0: // Fortran writes 1.5D+02
-			return longNumber(cell, decimal)
-		default:
-			return 0, false
-		}
-	}
-	if digits >= len(powersOfTen) {
+	padded := append(append(make([]byte, 0, 64), cell...), make([]byte, lookAhead)...)
+	value, end := leadingNumber(padded, 0, decimal)
+	switch {
+	case end == 0:
+		return 0, false
+	case math.IsNaN(value):
+		return longNumber(cell, decimal)
+	case end == len(cell):
+		return value, true
+	case cell[end]|0x20 == 'e' || cell[end]|0x20 == 'd' && bytes.IndexByte(cell, decimal) >= 0: // Fortran writes 1.5D+02
 		return longNumber(cell, decimal)
 	}
-	if mark < 0 {
-		return sign * float64(whole), digits > 0
+	return 0, false
+}
+
+// lookAhead is how many bytes leadingNumber needs. It reads a word at a time.
+const lookAhead = 32
+
+// leadingNumber reads a sign, digits and a decimal mark from start on. Without a digit it ends at start. The value is
+// NaN if there are more digits than a float holds exactly, and it may then end before they do.
+func leadingNumber(text []byte, start int, decimal byte) (value float64, end int) {
+	window, sign, at := (*[lookAhead]byte)(text[start:]), 1.0, 0
+	switch window[0] {
+	case '-':
+		sign, at = -1, 1
+	case '+':
+		at = 1
 	}
-	return sign * float64(whole) / powersOfTen[digits-mark], digits > 0 // both are exact, so this rounds correctly
+	run, digits := leadingDigits(binary.LittleEndian.Uint64(window[at:]))
+	value, at = float64(run), at+digits
+	if digits == 8 {
+		run, more := leadingDigits(binary.LittleEndian.Uint64(window[at:]))
+		value, digits, at = value*powersOfTen[more]+float64(run), digits+more, at+more
+	}
+	whole := digits
+	if window[at] == decimal && decimal != 0 && digits < len(powersOfTen) {
+		at++
+		for more := 8; more == 8 && digits < len(powersOfTen); digits, at = digits+more, at+more {
+			run, more = leadingDigits(binary.LittleEndian.Uint64(window[at:]))
+			value = value*powersOfTen[more] + float64(run)
+		}
+	}
+	switch {
+	case digits == 0:
+		return 0, start
+	case digits >= len(powersOfTen):
+		return math.NaN(), start + at
+	}
+	return sign * value / powersOfTen[digits-whole], start + at // both are exact, so this rounds correctly
+}
+
+// leadingDigits reads those that a word starts with, all at once: it joins them in pairs, fours and eights.
+func leadingDigits(word uint64) (value int64, count int) {
+	const everyByte = 0x0101010101010101
+	word ^= '0' * everyByte
+	count = bits.TrailingZeros64((word+(0x80-10)*everyByte|word)&(0x80*everyByte)) >> 3
+	word <<= uint(64 - 8*count)
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(word * (10000<<32 + 1) >> 32), count
 }
 
 func longNumber(cell []byte, decimal byte) (value float64, ok bool) {

@@ -16,6 +16,7 @@ type scanner struct {
 	text      []byte
 	separator byte // ' ' means runs of blanks
 	isARFF    bool // single quotes count too, a backslash escapes, and % starts a comment
+	decimal   byte // if set, records are first tried as numbers alone, with this mark
 	rows      [][]sheet.Cell
 	width     int // of the widest row
 
@@ -27,6 +28,7 @@ type scanner struct {
 	fields [][]byte
 	quotes []int        // the fields that were quoted
 	cells  []sheet.Cell // of a sheet's record, whose numbers have typedField as their field
+	values []float64    // of all the fields, if the record has been read as numbers alone
 	err    error
 }
 
@@ -42,7 +44,7 @@ func sheetScanner(rows [][]sheet.Cell) scanner {
 
 // fork returns a copy that does not overwrite this one's record.
 func (s scanner) fork() scanner {
-	s.fields, s.quotes = nil, nil
+	s.fields, s.quotes, s.values = nil, nil, nil
 	return s
 }
 
@@ -83,14 +85,14 @@ func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
 func (s *scanner) isPadding(b byte) bool { return b == ' ' || b == '\t' && s.separator != '\t' }
 
 func (s *scanner) endLine() {
-	s.ended++
-	for _, ending := range []string{"\r\n", "\r\r\n"} { // the second is what Python's csv module leaves on Windows
-		if bytes.HasPrefix(s.text[s.at:], []byte(ending)) {
-			s.at += len(ending) - 1
-			break
-		}
+	switch rest := s.text[s.at:]; {
+	case len(rest) < 2 || rest[0] != '\r':
+	case rest[1] == '\n':
+		s.at++
+	case bytes.HasPrefix(rest, []byte("\r\r\n")): // what Python's csv module leaves on Windows
+		s.at += 2
 	}
-	s.at++
+	s.at, s.ended = s.at+1, s.ended+1
 }
 
 func (s *scanner) rawLine() []byte {
@@ -118,12 +120,14 @@ func (s *scanner) skipTo(line int) {
 // next moves to the next record that is not empty. The fields have no padding, and are valid until the next call.
 func (s *scanner) next() bool {
 	for s.gap = 0; !s.atEnd() && s.err == nil; s.gap++ {
-		s.line, s.fields, s.quotes = s.ended+1, s.fields[:0], s.quotes[:0]
+		s.line, s.fields, s.quotes, s.values = s.ended+1, s.fields[:0], s.quotes[:0], s.values[:0]
 		switch {
 		case s.rows != nil:
 			if s.sheetRecord() {
 				return true
 			}
+		case s.decimal != 0 && s.numbersRecord():
+			return true
 		case s.text[s.at] == '`' && bytes.HasPrefix(s.text[s.at:], []byte("```")) || s.isARFF && s.text[s.at] == '%':
 			s.rawLine()
 		case s.record():
@@ -144,6 +148,29 @@ func (s *scanner) sheetRecord() (filled bool) {
 		s.fields, filled = append(s.fields, field), filled || len(field) > 0
 	}
 	return filled
+}
+
+// numbersRecord is a quick way through the usual line of a large file: short numbers between single separators. Any
+// other line it leaves unread.
+func (s *scanner) numbersRecord() bool {
+	text, fields, values := s.text, s.fields, s.values
+	for at := s.at; len(fields) < MaxColumns && at+lookAhead <= len(text); at++ {
+		value, end := leadingNumber(text, at, s.decimal)
+		if end == at || math.IsNaN(value) {
+			break
+		}
+		fields, values, at = append(fields, text[at:end]), append(values, value), end
+		if isLineEnd(text[at]) {
+			s.fields, s.values, s.at = fields, values, at
+			s.endLine()
+			return true
+		}
+		if text[at] != s.separator {
+			break
+		}
+	}
+	s.decimal = 0 // the next lines will be much like this one
+	return false
 }
 
 // record keeps one field more than MaxColumns at most, which is enough to refuse the line.

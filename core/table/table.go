@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"kernelscope/core/internal/list"
 )
 
 // The limits, all checked before the memory is allocated.
@@ -185,27 +187,46 @@ var spacing = strings.NewReplacer(" ", "", "_", "")
 
 func nameKey(name string) string { return spacing.Replace(strings.ToLower(norm.NFKC.String(name))) }
 
-// Totals returns each column's count of missing values, and the sum of the others (NaN for text).
-func (t *Table) Totals() (missing, sums []float64) {
-	missing, sums = make([]float64, len(t.Columns)), make([]float64, len(t.Columns))
-	for from := 0; from < t.Rows; from += 64 { // a few rows at a time stay in the cache for all columns
-		for j := range t.Columns {
-			c := &t.Columns[j]
-			for row := from; row < min(from+64, t.Rows); row++ {
-				if value := c.At(row); math.IsNaN(value) {
-					missing[j]++
-				} else {
-					sums[j] += value
-				}
+// A Summary is what one pass over a column finds. All but Missing are of the values that are there.
+type Summary struct {
+	Missing        int
+	Low, High, Sum float64
+}
+
+// Summarise returns the summaries of some of the table's columns.
+func (t *Table) Summarise(columns []*Column) []Summary {
+	const cachedRows = 256 // these stay in the cache for all columns
+	summaries := slices.Repeat([]Summary{{Low: math.Inf(1), High: math.Inf(-1)}}, len(columns))
+	for from := 0; from < t.Rows; from += cachedRows {
+		for j, c := range columns {
+			if to := min(from+cachedRows, t.Rows); c.IsByte() {
+				summaries[j] = including(summaries[j], c.bytes[from*c.stride:(to-1)*c.stride+1], c.stride)
+			} else {
+				summaries[j] = including(summaries[j], c.floats[from*c.stride:(to-1)*c.stride+1], c.stride)
 			}
 		}
 	}
-	for j, c := range t.Columns {
-		if c.Levels != nil {
-			sums[j] = math.NaN()
+	return summaries
+}
+
+func including[T byte | float64](s Summary, values []T, stride int) Summary {
+	for i := 0; i < len(values); i += stride {
+		value := float64(values[i])
+		if !(value >= s.Low && value <= s.High) {
+			if math.IsNaN(value) {
+				s.Missing++
+				continue
+			}
+			s.Low, s.High = min(s.Low, value), max(s.High, value)
 		}
+		s.Sum += value
 	}
-	return missing, sums
+	return s
+}
+
+// All returns every column.
+func (t *Table) All() []*Column {
+	return list.Map(list.Count(len(t.Columns)), func(j int) *Column { return &t.Columns[j] })
 }
 
 func (t *Table) notef(format string, args ...any) {

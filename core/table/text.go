@@ -101,6 +101,7 @@ func (r *reader) noteLines(what string, lines []int) {
 
 // rows visits the rows of data, and records which lines are not. In a second file those are rows without fields.
 func (r *reader) rows(ctx context.Context, visit func(row int, s *scanner) error) error {
+	const retryEvery = 16 // rows, after which the scanner looks for numbers alone again
 	s, row := r.start.fork(), 0
 	r.short, r.passed, r.totals = nil, nil, nil
 	for inFooter, polled := false, s.at; s.next() && (r.options.LastLine == 0 || s.line <= r.options.LastLine); {
@@ -108,6 +109,9 @@ func (r *reader) rows(ctx context.Context, visit func(row int, s *scanner) error
 			if polled = s.at; ctx.Err() != nil {
 				return ctx.Err()
 			}
+		}
+		if row%retryEvery == 0 && r.decimal != s.separator {
+			s.decimal = r.decimal
 		}
 		for len(s.fields) > r.width && len(s.fields[len(s.fields)-1]) == 0 {
 			s.fields = s.fields[:len(s.fields)-1]
@@ -154,32 +158,26 @@ func (r *reader) isInterruption(s *scanner) bool {
 func (r *reader) readNumbers(ctx context.Context) error {
 	const paddingAllowed = 1 << 20 // cells, besides a few for each byte
 	text := r.start.text[min(r.start.at, len(r.start.text)):]
-	lines := 1 + max(bytes.Count(text, []byte("\n")), bytes.Count(text, []byte("\r"))) + len(r.start.rows)
+	lines := expectedLines(text) + len(r.start.rows)
 	size := len(text) // a cell takes at least its separator
 	for _, row := range r.start.rows {
 		size += len(row)
 	}
-	room, values := min(lines*r.width, size+r.width), make([]float64, r.width)
+	room, buffer := min(lines*r.width, size+r.width), make([]float64, r.width)
 	r.bytes = make([]byte, 0, room)
 	return r.rows(ctx, func(row int, s *scanner) error {
-		small := len(s.fields) == r.width
-		for j, field := range s.fields {
-			value, ok := s.number(j, r.decimal)
-			if !ok {
-				value, r.irregular[j] = math.NaN(), r.irregular[j] || len(field) > 0
-			}
-			values[j], small = value, small && value >= 0 && value <= 255 && value == float64(int32(value))
+		values := s.values
+		if len(values) != r.width {
+			values = r.plainValues(s, buffer)
 		}
-		for j := len(s.fields); j < r.width; j++ {
-			values[j] = math.NaN()
-		}
+		small := r.floats == nil && areBytes(values)
 		if row*r.width > 2*size+paddingAllowed {
 			return fmt.Errorf("the table has %d columns, but most lines, such as line %d, have far fewer values", r.width, s.line)
 		}
-		if err := checkSize(row+1, r.width, small && r.floats == nil); err != nil {
+		if err := checkSize(row+1, r.width, small); err != nil {
 			return err
 		}
-		if small && r.floats == nil {
+		if small {
 			for _, value := range values {
 				r.bytes = append(r.bytes, byte(int32(value)))
 			}
@@ -189,6 +187,40 @@ func (r *reader) readNumbers(ctx context.Context) error {
 		r.floats = append(r.floats, values...)
 		return nil
 	})
+}
+
+// plainValues reads a record into values. What is no plain number becomes NaN.
+func (r *reader) plainValues(s *scanner, values []float64) []float64 {
+	for j, field := range s.fields {
+		value, ok := s.number(j, r.decimal)
+		if !ok {
+			value, r.irregular[j] = math.NaN(), r.irregular[j] || len(field) > 0
+		}
+		values[j] = value
+	}
+	for j := len(s.fields); j < r.width; j++ {
+		values[j] = math.NaN()
+	}
+	return values
+}
+
+func areBytes(values []float64) bool {
+	for _, value := range values {
+		if !(value >= 0 && value <= 255 && value == float64(int32(value))) {
+			return false
+		}
+	}
+	return true
+}
+
+// expectedLines estimates those of a text from samples, and errs upwards.
+func expectedLines(text []byte) (lines int) {
+	const sample, every = 1 << 12, 1 << 17 // bytes
+	for part := range slices.Chunk(text, every) {
+		head := part[:min(len(part), sample)]
+		lines += max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r"))) * len(part) / len(head)
+	}
+	return 1 + lines + lines/8
 }
 
 // widen turns the bytes into numbers, with room for more.

@@ -9,6 +9,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"slices"
+
+	"kernelscope/core/internal/list"
 )
 
 // FromRows makes a table of row-major numbers, with columns x1, x2, ...
@@ -52,11 +54,17 @@ func PackImages(t *Table, rows []int) ([]byte, error) {
 // Checksum identifies a dataset by the content of its files, whatever their names and order: the first 16 digits
 // of the SHA-256 of their sorted SHA-256 sums. Links and stored datasets hold it, so it must never change.
 func Checksum(files []File) string {
-	var sums [][]byte
-	for _, f := range files {
-		sum := sha256.Sum256(f.Data)
-		sums = append(sums, sum[:])
-	}
+	return ChecksumOfHashes(list.Map(files, func(f File) []byte { return Hash(f.Data) }))
+}
+
+// Hash returns the SHA-256 of one file.
+func Hash(data []byte) []byte {
+	sum := sha256.Sum256(data)
+	return sum[:]
+}
+
+// ChecksumOfHashes is Checksum, given the Hash of each file.
+func ChecksumOfHashes(sums [][]byte) string {
 	slices.SortFunc(sums, bytes.Compare)
 	whole := sha256.Sum256(slices.Concat(sums...))
 	return hex.EncodeToString(whole[:8])

@@ -79,6 +79,9 @@ func FromBytes(array js.Value, buffer []byte) []byte {
 	return buffer
 }
 
+// FromBuffer copies an ArrayBuffer.
+func FromBuffer(buffer js.Value) []byte { return FromBytes(Global.Get("Uint8Array").New(buffer), nil) }
+
 // NewBlob wraps bytes, a text or a file.
 func NewBlob(content js.Value, mediaType string) js.Value {
 	return Global.Get("Blob").New(List{content}, Object{"type": mediaType})

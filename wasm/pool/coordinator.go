@@ -4,16 +4,12 @@ package pool
 
 import (
 	"context"
-	"errors"
-	"path"
 	"syscall/js"
 	"time"
 
 	"kernelscope/core/report"
 	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
-	"kernelscope/core/table"
-	"kernelscope/core/table/sheet"
 	"kernelscope/core/work"
 	"kernelscope/wasm/bridge"
 )
@@ -41,6 +37,7 @@ const (
 type coordinator struct {
 	page    *link
 	session study.Session
+	added   added
 }
 
 // RunCoordinator runs the studies that the page asks for.
@@ -51,16 +48,11 @@ func RunCoordinator(start js.Value) {
 	}
 	c := &coordinator{}
 	c.session = study.Session{Catalogue: catalogue.All, Pool: shards, Library: c, Workbook: c.workbook}
-	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": func(ctx context.Context, files js.Value) (js.Value, error) {
-		read, err := readFiles(ctx, files)
-		if err == nil {
-			err = table.Check(ctx, read)
-		}
-		return js.ValueOf(table.Checksum(read)), err
-	}})
+	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": c.checksum})
 }
 
 func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) {
+	defer func() { c.added = added{} }()
 	request, err := decode[runRequest](body)
 	if err != nil {
 		return js.Undefined(), err
@@ -108,43 +100,4 @@ func spacedOut(show func(*report.Result)) (send func(*report.Result), stop func(
 		}
 	}
 	return send, func() { latest = nil }
-}
-
-// Find implements study.Library.
-func (c *coordinator) Find(ctx context.Context, name, checksum string) (study.Source, error) {
-	query := js.ValueOf(bridge.Object{"name": name, "checksum": checksum})
-	found, err := c.page.call(ctx, "find", query)
-	if err != nil {
-		return study.Source{}, err
-	}
-	if reason := bridge.Text(found.Get("missing")); reason != "" {
-		return study.Source{}, &study.MissingError{Reason: reason}
-	}
-	return study.Source{Title: path.Base(found.Get("title").String()), Checksum: bridge.Text(found.Get("checksum")), Files: func(ctx context.Context) ([]table.File, error) {
-		files, err := c.page.call(ctx, "files", query)
-		if err != nil {
-			return nil, err
-		}
-		return readFiles(ctx, files)
-	}}, nil
-}
-
-// readFiles copies a list of {name, blob} into memory.
-func readFiles(ctx context.Context, files js.Value) (read []table.File, err error) {
-	for _, file := range bridge.Items(files) {
-		buffer, err := bridge.Await(file.Get("blob").Call("arrayBuffer"))
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		read = append(read, table.File{Name: file.Get("name").String(), Data: bridge.FromBytes(bridge.Global.Get("Uint8Array").New(buffer), nil)})
-	}
-	return read, nil
-}
-
-func (c *coordinator) workbook(ctx context.Context, data []byte, name string) (sheet.Sheet, error) {
-	reply, err := c.page.call(ctx, "workbook", js.ValueOf(bridge.Object{"data": bridge.ToBytes(data), "sheet": name}))
-	if err != nil {
-		return sheet.Sheet{}, err
-	}
-	return decode[sheet.Sheet](reply)
 }

@@ -257,7 +257,7 @@ func exportArchive(files []js.Value) error {
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	for _, file := range files {
-		content := bridge.FromBytes(bridge.Global.Get("Uint8Array").New(readWhole(file.Get("blob"))), nil)
+		content := bridge.FromBuffer(readWhole(file.Get("blob")))
 		err := archive.WriteHeader(&tar.Header{Name: file.Get("name").String(), Mode: 0o644, Size: int64(len(content))})
 		if err == nil {
 			_, err = archive.Write(content)

@@ -78,7 +78,13 @@ var (
 )
 
 func describeTable(t *table.Table) *report.Result {
-	missing, sums := t.Totals()
+	var missing, sums []float64
+	for j, summary := range t.Summarise(t.All()) {
+		if t.Columns[j].Kind() == table.Texts {
+			summary.Sum = math.NaN()
+		}
+		missing, sums = append(missing, float64(summary.Missing)), append(sums, summary.Sum)
+	}
 	names, kinds := list.Map(t.Columns, func(c table.Column) string { return c.Name }), list.Map(t.Columns, func(c table.Column) string { return c.Kind() })
 	r := &report.Result{Tables: []report.Table{
 		report.NewTable("columns", report.Texts("name", names), report.Numbers("missing", missing), report.Numbers("sum", sums), report.Texts("kind", kinds)),
