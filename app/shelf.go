@@ -24,6 +24,9 @@ type Dataset struct {
 	Choices map[string]string // import choices, as parameters
 }
 
+// LinkName is what a link calls the dataset: its files, as the command would find them.
+func (d Dataset) LinkName() string { return strings.Join(d.Files, ",") }
+
 // A Shelf keeps the user's datasets.
 type Shelf interface {
 	// Datasets lists them, with a sentence on how safely they are kept, or none if they are safe.
@@ -75,13 +78,13 @@ func (p *Page) dataset(id string) *Dataset {
 // storedPrefix marks, in a list of sources, the ID of a stored dataset.
 const storedPrefix = "#"
 
-// withDataset points a parameter at a source. A stored one is named by its files, as the command would find it.
+// withDataset points a parameter at a source.
 func (p *Page) withDataset(request param.Request, field, value string) param.Request {
 	d := p.dataset(strings.TrimPrefix(value, storedPrefix))
 	if d == nil {
 		return request.With(field, value).With(request.Params.ChecksumOf(field), "")
 	}
-	request = request.With(field, "").With(field, strings.Join(d.Files, ",")).With(request.Params.ChecksumOf(field), d.ID)
+	request = request.With(field, "").With(field, d.LinkName()).With(request.Params.ChecksumOf(field), d.ID)
 	for _, name := range importChoices {
 		if field == "data" && request.Params.Find(name) != nil && d.Choices[name] != "" {
 			request.Given[name] = d.Choices[name]

@@ -53,6 +53,7 @@ func (r *reader) doubtNines(ctx context.Context) {
 	located := 0
 	for j, summary := range r.Summarise(r.All()) {
 		c := &r.Columns[j]
+		c.summary = &summary
 		for _, suspect := range list.Filter([]float64{summary.High, summary.Low}, isNines) {
 			values := list.Map(list.Count(r.Rows), c.At)
 			rest := list.Filter(list.Known(values), func(value float64) bool { return value != suspect })

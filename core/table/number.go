@@ -24,11 +24,9 @@ func plainNumber(cell []byte, decimal byte) (value float64, ok bool) {
 	switch {
 	case end == 0:
 		return 0, false
-	case math.IsNaN(value):
-		return longNumber(cell, decimal)
-	case end == len(cell):
+	case end == len(cell) && !math.IsNaN(value):
 		return value, true
-	case cell[end]|0x20 == 'e' || cell[end]|0x20 == 'd' && bytes.IndexByte(cell, decimal) >= 0: // Fortran writes 1.5D+02
+	case math.IsNaN(value) || cell[end]|0x20 == 'e' || cell[end]|0x20 == 'd':
 		return longNumber(cell, decimal)
 	}
 	return 0, false
@@ -85,10 +83,11 @@ func longNumber(cell []byte, decimal byte) (value float64, ok bool) {
 	if decimal != '.' && bytes.IndexByte(cell, '.') >= 0 {
 		return 0, false
 	}
+	hasMark := bytes.IndexByte(cell, decimal) >= 0
 	if decimal != '.' {
 		cell = bytes.Replace(cell, []byte{decimal}, []byte("."), 1)
 	}
-	if at := bytes.IndexAny(cell, "dD"); at >= 0 {
+	if at := bytes.IndexAny(cell, "dD"); at >= 0 && hasMark { // Fortran writes 1.5D+02
 		cell = slices.Concat(cell[:at], []byte("e"), cell[at+1:])
 	}
 	value, err := strconv.ParseFloat(string(cell), 64)

@@ -65,8 +65,9 @@ type Column struct {
 	IsLabel  bool     // it came with pictures, arrays or LIBSVM data as their class, and is never a feature
 	Problem  *Doubt   // why it cannot be trusted as it was read
 
-	decimal byte   // the mark of its numbers
-	unit    string // that was dropped from them
+	decimal byte     // the mark of its numbers
+	unit    string   // that was dropped from them
+	summary *Summary // if the reader needed it
 
 	bytes  []byte
 	floats []float64
@@ -92,7 +93,7 @@ func (c *Column) Kind() string {
 }
 
 func (c Column) withoutValues() Column {
-	c.bytes, c.floats = nil, nil
+	c.bytes, c.floats, c.summary = nil, nil, nil
 	if c.Levels != nil {
 		c.Levels = []string{}
 	}
@@ -199,19 +200,22 @@ func (t *Table) Summarise(columns []*Column) []Summary {
 	summaries := slices.Repeat([]Summary{{Low: math.Inf(1), High: math.Inf(-1)}}, len(columns))
 	for from := 0; from < t.Rows; from += cachedRows {
 		for j, c := range columns {
-			if to := min(from+cachedRows, t.Rows); c.IsByte() {
-				summaries[j] = including(summaries[j], c.bytes[from*c.stride:(to-1)*c.stride+1], c.stride)
-			} else {
-				summaries[j] = including(summaries[j], c.floats[from*c.stride:(to-1)*c.stride+1], c.stride)
+			switch rows := min(cachedRows, t.Rows-from); {
+			case c.summary != nil:
+				summaries[j] = *c.summary
+			case c.IsByte():
+				summaries[j] = including(summaries[j], c.bytes[from*c.stride:], rows, c.stride)
+			default:
+				summaries[j] = including(summaries[j], c.floats[from*c.stride:], rows, c.stride)
 			}
 		}
 	}
 	return summaries
 }
 
-func including[T byte | float64](s Summary, values []T, stride int) Summary {
-	for i := 0; i < len(values); i += stride {
-		value := float64(values[i])
+func including[T byte | float64](s Summary, values []T, rows, stride int) Summary {
+	for row := range rows {
+		value := float64(values[row*stride])
 		if !(value >= s.Low && value <= s.High) {
 			if math.IsNaN(value) {
 				s.Missing++

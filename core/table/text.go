@@ -215,7 +215,7 @@ func areBytes(values []float64) bool {
 
 // expectedLines estimates those of a text from samples, and errs upwards.
 func expectedLines(text []byte) (lines int) {
-	const sample, every = 1 << 12, 1 << 17 // bytes
+	const sample, every = 1 << 11, 1 << 18 // bytes
 	for part := range slices.Chunk(text, every) {
 		head := part[:min(len(part), sample)]
 		lines += max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r"))) * len(part) / len(head)

@@ -4,6 +4,7 @@ package pool
 
 import (
 	"context"
+	"sync"
 	"syscall/js"
 	"time"
 
@@ -37,7 +38,9 @@ const (
 type coordinator struct {
 	page    *link
 	session study.Session
-	added   added
+
+	running     sync.Mutex // a study, or reading ahead
+	stopReading func()
 }
 
 // RunCoordinator runs the studies that the page asks for.
@@ -46,13 +49,15 @@ func RunCoordinator(start js.Value) {
 	for _, port := range bridge.Items(start.Get("shards")) {
 		shards.links = append(shards.links, newLink(port, nil))
 	}
-	c := &coordinator{}
+	c := &coordinator{stopReading: func() {}}
 	c.session = study.Session{Catalogue: catalogue.All, Pool: shards, Library: c, Workbook: c.workbook}
-	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "checksum": c.checksum})
+	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "admit": c.admit})
 }
 
 func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) {
-	defer func() { c.added = added{} }()
+	defer context.AfterFunc(ctx, c.stopReading)()
+	c.running.Lock()
+	defer c.running.Unlock()
 	request, err := decode[runRequest](body)
 	if err != nil {
 		return js.Undefined(), err

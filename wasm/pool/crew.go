@@ -154,9 +154,9 @@ func (c *Crew) Run(ctx context.Context, request param.Request, observer study.Ob
 	return o.Result, cmp.Or(err, o.Failure.Err())
 }
 
-// Checksum has a worker read a list of {name, blob}, so that the page's thread never does.
-func (c *Crew) Checksum(files js.Value) (string, error) {
-	checksum, err := c.hire().link.call(context.Background(), "checksum", files)
+// Checksum has a worker read a list of {name, blob}, so that the page's thread never does. Links will call them by name.
+func (c *Crew) Checksum(name, title string, files js.Value) (string, error) {
+	checksum, err := c.hire().link.call(context.Background(), "admit", js.ValueOf(bridge.Object{"name": name, "title": title, "files": files}))
 	return bridge.Text(checksum), err
 }
 

@@ -6,49 +6,72 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"syscall/js"
 
 	"kernelscope/core/study"
+	"kernelscope/core/study/fitting"
+	"kernelscope/core/study/input"
 	"kernelscope/core/table"
 	"kernelscope/core/table/sheet"
 	"kernelscope/wasm/bridge"
 )
 
-// added holds the files that were last given a checksum, until the end of the next run, which is likely their preview.
-type added struct {
-	checksum string
-	files    []table.File
-}
-
-// checksum checks a list of {name, blob} that is to be stored, and returns its checksum.
-func (c *coordinator) checksum(ctx context.Context, files js.Value) (js.Value, error) {
-	c.added = added{}
-	subtle := bridge.Global.Get("crypto").Get("subtle") // several times as fast as Go, but a plain-http page has none
-	var digests []js.Value
-	read, err := readFiles(ctx, files, func(buffer js.Value) {
-		if subtle.Truthy() {
-			digests = append(digests, subtle.Call("digest", "SHA-256", buffer))
-		}
-	})
+// admit checks files that are about to be stored, and returns their checksum. Their first run is soon to come, so
+// they are read as a table while the page stores them.
+func (c *coordinator) admit(ctx context.Context, dataset js.Value) (js.Value, error) {
+	var hashes []func() ([]byte, error)
+	files, err := readFiles(ctx, dataset.Get("files"), func(buffer js.Value) { hashes = append(hashes, browserHash(buffer)) })
 	if err == nil {
-		err = table.Check(ctx, read)
+		err = table.Check(ctx, files)
 	}
 	if err != nil {
 		return js.Undefined(), err
 	}
-	hashes := make([][]byte, len(read))
-	for i, file := range read {
-		if !subtle.Truthy() {
-			hashes[i] = table.Hash(file.Data)
-		} else if digest, err := bridge.Await(digests[i]); err != nil {
-			return js.Undefined(), err
-		} else {
-			hashes[i] = bridge.FromBuffer(digest)
+	sums := make([][]byte, len(files))
+	for i, file := range files {
+		if sums[i], err = hashes[i](); err != nil {
+			sums[i] = table.Hash(file.Data)
 		}
 	}
-	c.added = added{table.ChecksumOfHashes(hashes), read}
-	return js.ValueOf(c.added.checksum), nil
+	source := study.Source{Title: path.Base(dataset.Get("title").String()), Checksum: table.ChecksumOfHashes(sums)}
+	source.Files = func(context.Context) ([]table.File, error) { return files, nil }
+	if c.running.TryLock() {
+		go c.readAhead(dataset.Get("name").String(), source)
+	}
+	return js.ValueOf(source.Checksum), nil
+}
+
+// browserHash starts the browser's SHA-256, which is several times as fast as Go's. A plain-http page has none.
+func browserHash(buffer js.Value) (await func() ([]byte, error)) {
+	subtle := bridge.Global.Get("crypto").Get("subtle")
+	if !subtle.Truthy() {
+		return func() ([]byte, error) { return nil, errors.ErrUnsupported }
+	}
+	promise := subtle.Call("digest", "SHA-256", buffer)
+	return func() ([]byte, error) {
+		digest, err := bridge.Await(promise)
+		if err != nil {
+			return nil, err
+		}
+		return bridge.FromBuffer(digest), nil
+	}
+}
+
+// A loneSource is a library that answers every name with one dataset.
+type loneSource study.Source
+
+func (s loneSource) Find(context.Context, string, string) (study.Source, error) {
+	return study.Source(s), nil
+}
+
+// readAhead leaves a table in the session's cache. A failure is left for the run that needs the table to report.
+func (c *coordinator) readAhead(name string, source study.Source) {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	defer c.running.Unlock()
+	c.stopReading, c.session.Library = stop, loneSource(source)
+	_, _ = c.session.Run(&pausing{Context: ctx}, fitting.Inspect.Request().With(input.Data.Name, name), study.Observer{})
+	c.session.Library = c
 }
 
 // Find implements study.Library.
@@ -66,10 +89,6 @@ func (c *coordinator) Find(ctx context.Context, name, checksum string) (study.So
 		files, err := c.page.call(ctx, "files", query)
 		if err != nil {
 			return nil, err
-		}
-		sameName := func(stored js.Value, file table.File) bool { return stored.Get("name").String() == file.Name }
-		if c.added.checksum == source.Checksum && slices.EqualFunc(bridge.Items(files), c.added.files, sameName) {
-			return c.added.files, nil
 		}
 		return readFiles(ctx, files, func(js.Value) {})
 	}

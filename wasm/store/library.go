@@ -37,7 +37,7 @@ func (l *Library) bundled(name string) string {
 func (l *Library) stored(name, checksum string) *app.Dataset {
 	datasets, _ := l.shelf.Datasets()
 	if at := slices.IndexFunc(datasets, func(d app.Dataset) bool {
-		return d.ID == checksum || checksum == "" && (strings.EqualFold(d.Name, name) || strings.Join(d.Files, ",") == name)
+		return d.ID == checksum || checksum == "" && (strings.EqualFold(d.Name, name) || d.LinkName() == name)
 	}); at >= 0 {
 		return &datasets[at]
 	}

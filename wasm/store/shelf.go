@@ -23,7 +23,7 @@ import (
 
 // A Shelf is the page's app.Shelf. Set its two functions before use.
 type Shelf struct {
-	Checksum func(files js.Value) (string, error)
+	Checksum func(name, title string, files js.Value) (string, error)
 	Changed  func() // is called, and may block, when the datasets have changed other than by the page's own call
 
 	database database
@@ -132,7 +132,7 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 	if err := table.CheckFileSize(d.Name, d.Bytes); err != nil {
 		return d, err
 	}
-	id, err := s.Checksum(files)
+	id, err := s.Checksum(d.LinkName(), d.Name, files)
 	if err != nil {
 		return d, fmt.Errorf("nothing was stored: %w", err)
 	}
