@@ -3,8 +3,6 @@ package chart
 
 import (
 	"slices"
-
-	"kernelscope/core/linalg"
 )
 
 // A Figure is one pair of axes with what is drawn on it. If its parts name panes, the axes are repeated for each.
@@ -69,7 +67,7 @@ type Layer struct {
 type Series struct {
 	Layer
 	Mark      Mark
-	X, Y, Low linalg.Vector
+	X, Y, Low []float64
 	Texts     []string // written in place of its points, if there are any
 	Tag       string   // goes with its group's name, such as a slope
 }

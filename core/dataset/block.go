@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"kernelscope/core/internal/bulk"
 	"kernelscope/core/linalg"
 	"kernelscope/core/table"
 )
@@ -12,7 +13,7 @@ import (
 // A Block holds the features of some rows. Pixels stay bytes, and become numbers a few rows at a time.
 type Block struct {
 	Rows, Cols int
-	Bytes      []byte
+	Bytes      bulk.Bytes
 	Floats     linalg.Vector
 	Unit       float64 // what a stored 1 stands for
 	IsImage    bool
@@ -75,6 +76,50 @@ func (b Block) Slice(from, to int) Block {
 	return b
 }
 
+// BlockOf views a contiguous matrix as a block.
+func BlockOf(x linalg.Matrix) Block {
+	return Block{Rows: x.Rows, Cols: x.Cols, Floats: x.Data, Unit: 1}
+}
+
+// Pick copies the given rows, in the given order.
+func (b Block) Pick(rows []int) Block {
+	picked := b
+	if picked.Rows = len(rows); b.Bytes == nil {
+		picked.Floats = linalg.Shape(b.Floats, b.Rows, b.Cols).Pick(rows).Data
+		return picked
+	}
+	picked.Bytes = make([]byte, 0, len(rows)*b.Cols)
+	for _, row := range rows {
+		picked.Bytes = append(picked.Bytes, b.Slice(row, row+1).Bytes...)
+	}
+	return picked
+}
+
+// Into writes the numbers that the block stands for into a contiguous matrix of its shape, and returns that.
+func (b Block) Into(x linalg.Matrix) linalg.Matrix {
+	if b.Bytes != nil {
+		linalg.NewPixelValues(b.Unit).Convert(x.Data, b.Bytes)
+	} else {
+		linalg.Scale(b.Unit, x.Data[:copy(x.Data, b.Floats)])
+	}
+	return x
+}
+
+// Head returns the numbers of the first rows, or of all if they are fewer.
+func (b Block) Head(rows int) linalg.Matrix {
+	rows = min(rows, b.Rows)
+	return b.Slice(0, rows).Into(linalg.New(rows, b.Cols))
+}
+
+// MeanSquare returns the mean squared length of a row.
+func (b Block) MeanSquare() (mean float64) {
+	_ = b.strips(func(_ int, strip linalg.Matrix) error {
+		mean += linalg.Dot(strip.Data, strip.Data) * b.Unit * b.Unit / float64(b.Rows)
+		return nil
+	})
+	return mean
+}
+
 // Groups returns, for each of some rows, the place among them of the first with the same features.
 func (s *Selection) Groups(rows []int) ([]int, error) {
 	if s.isPixelBytes() { // these need no copy
@@ -114,14 +159,14 @@ const stripRows = 32
 
 // strips visits the stored values as numbers, in a buffer that the visitor may change.
 func (b Block) strips(visit func(first int, strip linalg.Matrix) error) error {
-	buffer := linalg.New(stripRows, b.Cols)
+	buffer, whole := linalg.New(stripRows, b.Cols), linalg.NewPixelValues(1)
 	for first := 0; first < b.Rows; first += stripRows {
 		part := b.Slice(first, min(first+stripRows, b.Rows))
 		strip := buffer.RowRange(0, part.Rows)
 		if b.Bytes == nil {
 			copy(strip.Data, part.Floats)
 		} else {
-			linalg.FromBytes(strip.Data, part.Bytes)
+			whole.Convert(strip.Data, part.Bytes)
 		}
 		if err := visit(first, strip); err != nil {
 			return err

@@ -3,8 +3,6 @@ package dataset
 import (
 	"context"
 	"errors"
-	"math"
-	"math/rand/v2"
 
 	"kernelscope/core/linalg"
 	"kernelscope/core/work"
@@ -73,8 +71,14 @@ var scatterTask = work.Define("scatter", func(ctx context.Context, memory *work.
 	return reply, err
 })
 
+// Up to so many pixels, their whole scatter matrix costs less than the passes of Lanczos over the pictures.
+const mostScatteredPixels = 2048
+
 // leadingComponents returns the largest eigenvalues of the scatter matrix, their eigenvectors as rows, and its trace.
 func leadingComponents(ctx context.Context, pool work.Pool, data share, count int) (values []float64, vectors linalg.Matrix, trace float64, err error) {
+	if data.Block.Bytes != nil && linalg.HasPairTile && data.Block.Cols <= mostScatteredPixels {
+		return componentsOfPixels(ctx, pool, data, count)
+	}
 	loaded, n, workers := false, data.Block.Rows, pool.Workers()
 	scatter := func(v linalg.Matrix) (linalg.Matrix, error) {
 		replies, err := scatterTask.OnAll(ctx, pool, func(worker int) scatterRequest {
@@ -91,7 +95,7 @@ func leadingComponents(ctx context.Context, pool work.Pool, data share, count in
 		loaded = true
 		return replies[0].Product, err
 	}
-	if cols := data.Block.Cols; cols <= 128 || cols < 5*count {
+	if cols := data.Block.Cols; suitsDense(cols, count) {
 		var whole linalg.Matrix
 		if whole, err = scatter(linalg.Matrix{}); err == nil {
 			values, vectors, err = linalg.Eigenvectors(whole)
@@ -103,65 +107,4 @@ func leadingComponents(ctx context.Context, pool work.Pool, data share, count in
 		_, err = scatterTask.OnAll(ctx, pool, func(int) scatterRequest { return scatterRequest{Done: true} })
 	}
 	return values, vectors, trace, err
-}
-
-// lanczos finds the leading eigenpairs of a positive semidefinite operator in a growing block Krylov space, until
-// each direction is within 1e-9 of the truth by its residual and the gap to its neighbours.
-func lanczos(apply func(linalg.Matrix) (linalg.Matrix, error), size, count int) ([]float64, linalg.Matrix, error) {
-	width := max(8, 2*linalg.Lanes[float64](), linalg.RoundUp(count/4, 8))
-	rng := rand.New(rand.NewPCG(1, 1))
-	var basis, images []float64
-	next := linalg.New(width, size)
-	for dim, check := 0, 3*count+4*width; ; {
-		next = next.RowRange(0, min(width, size-dim))
-		for i := range next.Rows {
-			basis = append(basis, orthonormalise(next.Row(i), linalg.Shape(basis, dim+i, size), rng)...)
-		}
-		var err error
-		if next, err = apply(next); err != nil {
-			return nil, linalg.Matrix{}, err
-		}
-		images, dim = append(images, next.Data...), dim+next.Rows
-		if dim < min(check, size) {
-			continue
-		}
-		q, aq := linalg.Shape(basis, dim, size), linalg.Shape(images, dim, size)
-		values, mixes, err := linalg.Eigenvectors(linalg.Product(q.N(), aq.T()))
-		if err != nil {
-			return nil, linalg.Matrix{}, err
-		}
-		vectors, residuals := linalg.Product(mixes.RowRange(0, count).N(), q.N()), linalg.Product(mixes.RowRange(0, count).N(), aq.N())
-		excess := 0.0
-		for i := 0; i < count && dim < size && values[0] > 0; i++ {
-			gap := values[i] - values[i+1]
-			if i > 0 {
-				gap = min(gap, values[i-1]-values[i])
-			}
-			linalg.AddScaled(-values[i], vectors.Row(i), residuals.Row(i))
-			excess = max(excess, linalg.Norm(residuals.Row(i))/max(1e-9*gap, 1e-13*values[0]))
-		}
-		if excess <= 1 {
-			return values, vectors, nil
-		}
-		check = dim + max(dim/12, width*int(math.Ceil(math.Log10(excess)/2))) // a step gains at most about two digits
-	}
-}
-
-// orthonormalise makes v a unit vector orthogonal to the rows of basis. If nothing is left of it, a random one serves.
-func orthonormalise(v []float64, basis linalg.Matrix, rng *rand.Rand) []float64 {
-	for {
-		before := linalg.Norm(v)
-		for range 2 {
-			for i := range basis.Rows {
-				linalg.AddScaled(-linalg.Dot(v, basis.Row(i)), basis.Row(i), v)
-			}
-		}
-		if after := linalg.Norm(v); after > 1e-13*before {
-			linalg.Scale(1/after, v)
-			return v
-		}
-		for j := range v {
-			v[j] = rng.NormFloat64()
-		}
-	}
 }

@@ -65,16 +65,31 @@ func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transfo
 
 // Coordinates fits the preparation to some rows of a selection, and returns it with their coordinates.
 func (p Preparation) Coordinates(ctx context.Context, pool work.Pool, s *Selection, rows []int) (*Transform, linalg.Matrix, error) {
+	transform, block, err := p.Points(ctx, pool, s, rows)
+	switch {
+	case err != nil:
+		return nil, linalg.Matrix{}, err
+	case block.Bytes != nil:
+		return transform, block.Head(block.Rows), nil
+	}
+	return transform, linalg.Shape(block.Floats, block.Rows, block.Cols), nil
+}
+
+// Points is Coordinates, but pixels that the preparation does not change stay bytes.
+func (p Preparation) Points(ctx context.Context, pool work.Pool, s *Selection, rows []int) (*Transform, Block, error) {
 	block, err := s.Block(rows)
 	if err != nil {
-		return nil, linalg.Matrix{}, err
+		return nil, block, err
 	}
-	transform, err := p.Fit(ctx, pool, block)
+	t, err := p.Fit(ctx, pool, block)
 	if err != nil {
-		return nil, linalg.Matrix{}, err
+		return nil, block, err
 	}
-	x, err := transform.Apply(ctx, block)
-	return transform, x, err
+	if block.Bytes != nil && t.Centre == nil && t.Directions.Rows == 0 && !t.Signs {
+		return t, block, CheckSize(block.Rows, block.Cols)
+	}
+	x, err := t.Apply(ctx, block)
+	return t, BlockOf(x), err
 }
 
 // Coordinates returns those of rows that the transform need not have been fitted to.

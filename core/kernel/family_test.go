@@ -1,8 +1,7 @@
 package kernel_test
 
 import (
-	"bytes"
-	"encoding/gob"
+	"context"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -15,6 +14,7 @@ import (
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
+	"kernelscope/core/work"
 )
 
 // TestEveryFamily holds each family to what the interfaces promise. A new family needs no test of its own for that.
@@ -61,13 +61,10 @@ func isAKernel(t *rapid.T, k kernel.Kernel, x linalg.Matrix) {
 	}
 }
 
+var echo = work.Define("echo", func(_ context.Context, _ *work.Memory, k kernel.Kernel) (kernel.Kernel, error) { return k, nil })
+
 func crossesTheWire(t *rapid.T, k kernel.Kernel) {
-	var wire bytes.Buffer
-	var back kernel.Kernel
-	if err := gob.NewEncoder(&wire).Encode(&k); err != nil {
-		t.Fatal(err)
-	}
-	if err := gob.NewDecoder(&wire).Decode(&back); err != nil || !reflect.DeepEqual(back, k) {
+	if back, err := echo.On(t.Context(), ref.Wire{Local: work.NewLocal(1, 0)}, 0, k); err != nil || !reflect.DeepEqual(back, k) {
 		t.Fatalf("%#v comes back as %#v: %v", k, back, err)
 	}
 }

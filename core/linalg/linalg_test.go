@@ -66,7 +66,7 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 		a: first(a.Data), b: first(b.Data), c: first(c.Data), depth: 9, panels: 3, alpha: -2, keep: 1,
 		aRow: a.Stride * size, aCol: size, bRow: b.Stride * size, bPanel: width * size, cRow: c.Stride * size, cPanel: width * size,
 	}
-	for _, form := range []func(*tileArgs){tile[T], map[int]func(*tileArgs){4: tile32, 8: tile64}[size]} { // they differ with AVX-512
+	for _, form := range []func(*tileArgs){tile[T, T], map[int]func(*tileArgs){4: tile32, 8: tile64}[size]} { // they differ with AVX-512
 		args.c = first(c.Data)
 		form(&args)
 		args.c = first(want)
@@ -76,7 +76,7 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 
 	left, right, v := random[T](rng, 8, 300), random[T](rng, 300, 64), random[T](rng, 4, 128)
 	k, copied, product, w := NewTile(make([]T, 8*64), 8, 64), NewTile(make([]T, 8*64), 8, 64), random[T](rng, 8, 64), v.Clone()
-	Pack(right.N()).MulTile(k, left, 0)
+	k.SetProduct(left, Pack(right.N()), 0)
 	Pack(right.N()).Mul(product, left.N(), 0)
 	k.ClearFromDiagonal(50)
 	for i := range product.Rows {
@@ -220,7 +220,7 @@ func benchmarkTileLoops[T Real](b *testing.B, tolerance float64) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(k.Data)), "ns/entry")
 		})
 	}
-	run("dots", func() { packed.MulTile(k, x.RowRange(0, 128), 0) })
+	run("dots", func() { k.SetProduct(x.RowRange(0, 128), packed, 0) })
 	clear(k.Data)
 	run("profile", func() { profile.Apply(k.Data) })
 	run("pass", func() { k.Pass(v.Row(0), v.Row(1), v.Row(2), v.Row(3)) })

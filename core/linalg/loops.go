@@ -6,21 +6,21 @@ import (
 )
 
 // This file defines the three innermost loops, in scalar form. The definitions serve a build without
-// GOEXPERIMENT=simd, and test the vector forms in loops_wasm.h, loops_native*.go and tile_amd64.h. All strides are in bytes,
+// GOEXPERIMENT=simd, and test the vector forms in *_wasm.h, loops_native*.go and tile_amd64.h. All strides are in bytes,
 // and no loop checks bounds: its caller does.
 
 // tileRows is the height of the matrix tile, and of one step of the symmetric pass.
 const tileRows = 4
 
 // Lanes returns how many values of type T one vector holds.
-func Lanes[T Real]() int { return vectorBytes / SizeOf[T]() }
+func Lanes[T Element]() int { return vectorBytes / SizeOf[T]() }
 
 // PanelWidth is the width of the matrix tile: two vectors.
-func PanelWidth[T Real]() int { return 2 * Lanes[T]() }
+func PanelWidth[T Element]() int { return 2 * Lanes[T]() }
 
 // tileArgs asks for c = alpha a b, added to c if keep is 1, where a is 4 by depth and b is depth by `panels` tile
-// widths. Both depth and panels are at least 1, and depth is at most depthBlock. All four rows are read before any is
-// written, so they may coincide.
+// widths. Both depth and panels are at least 1, and depth is at most depthBlock, or for Pairs MaxPairDepth. With aRow and cRow 0 it
+// computes one row.
 type tileArgs struct {
 	a, b, c                                unsafe.Pointer
 	depth, panels                          int
@@ -47,7 +47,7 @@ type profileArgs struct {
 	blocks, pairs, hasFar int
 }
 
-func at[T Real](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(base, offset)) }
+func at[T Element](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(base, offset)) }
 
 func tileScalar[T Real](p *tileArgs) {
 	size, width := SizeOf[T](), PanelWidth[T]()
@@ -64,6 +64,26 @@ func tileScalar[T Real](p *tileArgs) {
 		}
 		for i, result := range results {
 			*at[T](p.c, c+i*p.cRow) = result
+		}
+	}
+}
+
+// tilePairsScalar is the tile for factors of Pairs, whose sums must fit 32 bits, and a result in float64.
+func tilePairsScalar(p *tileArgs) {
+	width := PanelWidth[Pair]()
+	for j := range p.panels * width {
+		var results [tileRows]float64
+		b, c := j/width*p.bPanel+j%width*4, j/width*p.cPanel+j%width*8
+		for i := range results {
+			for k := range p.depth {
+				results[i] += at[Pair](p.a, i*p.aRow+k*p.aCol).dot(*at[Pair](p.b, b+k*p.bRow))
+			}
+			if results[i] *= p.alpha; p.keep != 0 {
+				results[i] += *at[float64](p.c, c+i*p.cRow)
+			}
+		}
+		for i, result := range results {
+			*at[float64](p.c, c+i*p.cRow) = result
 		}
 	}
 }
@@ -92,8 +112,13 @@ func profileScalar[T Real](p *profileArgs) {
 	}
 }
 
-func tile[T Real](p *tileArgs) {
-	switch isSingle := SizeOf[T]() == 4; {
+// tile runs the form for results of type C and factors of type T, which differ only for Pairs.
+func tile[C, T Element](p *tileArgs) {
+	switch isSingle, arePairs := SizeOf[C]() == 4, SizeOf[C]() != SizeOf[T](); {
+	case arePairs && HasPairTile:
+		tilePairs(p)
+	case arePairs:
+		tilePairsScalar(p)
 	case hasWideTile && isSingle:
 		wideTile32(p)
 	case hasWideTile:
@@ -105,4 +130,4 @@ func tile[T Real](p *tileArgs) {
 	}
 }
 
-func first[T Real](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }
+func first[T Element](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }

@@ -32,3 +32,7 @@ func multiplyVectors32(_, _ []float32) int                                      
 func combineVectors32(_ []float32, _ float32, _ []float32, _ float32, _ []float32) int { return 0 }
 func rectifyVectors32(_, _ []float32) int                                              { return 0 }
 func erfVectors32(_, _ []float32) int                                                  { return 0 }
+
+func toPairsVectors([]Pair, []float64, float64, uint) (squares, slack float64, done int) {
+	return 0, 0, 0
+}

@@ -4,14 +4,20 @@ package linalg
 
 const vectorBytes, maxVectorBytes = 16, 16
 
+// HasPairTile reports whether products of Pairs run on vectors.
+const HasPairTile = true
+
 // spread is the tile's scratch. One is enough: wasm has one thread, and nothing interrupts assembly.
-var spread [depthBlock * tileRows * vectorBytes]byte //nolint:unused // only the assembly uses it
+var spread [MaxPairDepth * tileRows * vectorBytes]byte //nolint:unused // only the assembly uses it
 
 //go:noescape
 func tile32(p *tileArgs)
 
 //go:noescape
 func tile64(p *tileArgs)
+
+//go:noescape
+func tilePairs(p *tileArgs)
 
 //go:noescape
 func pass32(p *passArgs)

@@ -14,7 +14,7 @@
 #define REPEAT(count) STEP(count, -1); Get count; I32WrapI64; BrIf $0
 #define ZERO(v) I32Const $0; I32x4Splat; Set v
 
-// With one operand the assembler drops the offset.
+// With one operand the assembler drops an offset or a lane.
 #define STORE(off) V128Store $0, $off
 
 // acc += a b
@@ -22,10 +22,17 @@
 
 #define SPREAD(a, off) ADDR(R5); SPLAT(a, 0); STORE(off); MOVE(a, R7)
 #define TILE_ROW(off, lo, hi) LOAD(R8, off); Set V10; MADD(lo, V10, V8); MADD(hi, V10, V9)
-#define TILE_KEEP(off, v) LOAD(R12, off); Get v; ADD; Set v
-#define TILE_KEEP_ROW(lo, hi) TILE_KEEP(0, lo); TILE_KEEP(16, hi); MOVE(R12, R13)
-#define TILE_SCALE(lo, hi) Get lo; Get V8; MUL; Set lo; Get hi; Get V8; MUL; Set hi
-#define TILE_STORE_ROW(lo, hi) ADDR(R12); Get lo; STORE(0); ADDR(R12); Get hi; STORE(16); MOVE(R12, R13)
+
+// These write alpha, in V8, times a sum to R12 + off, where KEPT adds what is there.
+#define FRESH(off) STORE(off)
+#define KEPT(off) LOAD(R12, off); ADD_RESULTS; STORE(off)
+#define FINISH_FLOATS(write, lo, hi) ADDR(R12); Get lo; Get V8; MUL; write(0); ADDR(R12); Get hi; Get V8; MUL; write(16)
+#define WIDEN F64x2ConvertLowI32x4S; Get V8; F64x2Mul
+#define FINISH_WHOLE(write, off, v) ADDR(R12); Get v; WIDEN; write(off); ADDR(R12); Get v; I64x2ExtractLane $0, $1; I64x2Splat; WIDEN; write((off+16))
+#define FINISH_ROW(write, lo, hi) FINISH(write, lo, hi); MOVE(R12, R13)
+#define FINISH_ROWS(write) \
+	FINISH_ROW(write, V0, V1); Get R13; I32WrapI64; \
+	If; FINISH_ROW(write, V2, V3); FINISH_ROW(write, V4, V5); FINISH_ROW(write, V6, V7); End
 
 #define PASS_ROW(off, x, sum) LOAD(R1, off); Set V10; MADD(sum, V10, V8); MADD(V9, V10, x)
 #define PASS_HALF(off) \
@@ -48,6 +55,9 @@
 #define HORNER(acc, square) Get acc; Get square; MUL; Get V12; ADD; Set acc
 #define HORNER_END(off, odd, even) ADDR(R1); LOAD(R1, off); Get odd; MUL; Get even; ADD; STORE(off)
 
+#define FINISH(write, lo, hi) FINISH_FLOATS(write, lo, hi)
+#define ADD_RESULTS ADD
+
 #define TILE ·tile64
 #define PASS ·pass64
 #define PROFILE ·profile64
@@ -59,6 +69,7 @@
 #define MAX F64x2Pmax
 #define SPLAT(ptr, off) ADDR(ptr); F64Load $off; F64x2Splat
 #define SPLAT64(ptr, off) SPLAT(ptr, off)
+#include "tile_wasm.h"
 #include "loops_wasm.h"
 
 #undef TILE
@@ -84,4 +95,22 @@
 #define MAX F32x4Pmax
 #define SPLAT(ptr, off) ADDR(ptr); F32Load $off; F32x4Splat
 #define SPLAT64(ptr, off) ADDR(ptr); F64Load $off; F32DemoteF64; F32x4Splat
+#include "tile_wasm.h"
 #include "loops_wasm.h"
+
+#undef TILE
+#undef MUL
+#undef ADD
+#undef SPLAT
+#undef SPLAT64
+#undef FINISH
+#undef ADD_RESULTS
+
+#define TILE ·tilePairs
+#define MUL I32x4DotI16x8S
+#define ADD I32x4Add
+#define SPLAT(ptr, off) ADDR(ptr); I32Load $off; I32x4Splat
+#define SPLAT64(ptr, off) ADDR(ptr); F64Load $off; F64x2Splat
+#define FINISH(write, lo, hi) FINISH_WHOLE(write, 0, lo); FINISH_WHOLE(write, 32, hi)
+#define ADD_RESULTS F64x2Add
+#include "tile_wasm.h"

@@ -6,6 +6,7 @@ import (
 	"math"
 	"simd"
 	"sync"
+	"unsafe"
 )
 
 // The vector forms of maps.go. Each returns how many leading entries it handled.
@@ -194,4 +195,30 @@ func acosVectors(dst, x []float64) (done int) {
 	}
 	leaveVectors()
 	return done
+}
+
+// toPairsVectors joins four vectors into one, lane by lane. Adding 2^52 leaves a whole number in a float's low bits.
+func toPairsVectors(dst []Pair, x []float64, scale float64, shift uint) (squares, slack float64, done int) {
+	factor, rounder, lowByte := simd.BroadcastFloat64s(scale), simd.BroadcastFloat64s(1<<52), simd.BroadcastUint64s(255)
+	var sums, misses simd.Float64s
+	n, words := factor.Len(), unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(dst))), len(dst)/2)
+	for ; done+4*n <= len(x); done += 4 * n {
+		part := x[done:]
+		v0, v1, v2, v3 := simd.LoadFloat64s(part).Mul(factor), simd.LoadFloat64s(part[n:]).Mul(factor), simd.LoadFloat64s(part[2*n:]).Mul(factor), simd.LoadFloat64s(part[3*n:]).Mul(factor)
+		b0, b1, b2, b3 := v0.Add(rounder).ToBits().And(lowByte), v1.Add(rounder).ToBits().And(lowByte), v2.Add(rounder).ToBits().And(lowByte), v3.Add(rounder).ToBits().And(lowByte)
+		b0.Or(b1.ShiftAllLeft(16)).Or(b2.ShiftAllLeft(32)).Or(b3.ShiftAllLeft(48)).ShiftAllLeft(uint64(shift)).Store(words[done/4:])
+		w0, w1 := b0.Or(rounder.ToBits()).BitsToFloat64().Sub(rounder), b1.Or(rounder.ToBits()).BitsToFloat64().Sub(rounder)
+		w2, w3 := b2.Or(rounder.ToBits()).BitsToFloat64().Sub(rounder), b3.Or(rounder.ToBits()).BitsToFloat64().Sub(rounder)
+		sums = sums.Add(w0.MulAdd(w0, w1.Mul(w1)).Add(w2.MulAdd(w2, w3.Mul(w3))))
+		v0, v1, v2, v3 = v0.Sub(w0), v1.Sub(w1), v2.Sub(w2), v3.Sub(w3)
+		misses = misses.Add(v0.MulAdd(v0, v1.Mul(v1)).Add(v2.MulAdd(v2, v3.Mul(v3))))
+	}
+	var lanes [2][8]float64
+	sums.Store(lanes[0][:])
+	misses.Store(lanes[1][:])
+	leaveVectors()
+	for i := range n {
+		squares, slack = squares+lanes[0][i], slack+lanes[1][i]
+	}
+	return squares, slack, done
 }

@@ -5,19 +5,26 @@
 // an operand unless the function says that it works in place. Wrong shapes are programming errors, and panic.
 package linalg
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"kernelscope/core/internal/bulk"
+)
 
 // Real is a floating-point type that the inner loops exist for.
 type Real interface{ float32 | float64 }
 
+// An Element is what a factor of a product may hold.
+type Element interface{ Real | Pair }
+
 // Dense is a row-major matrix, or a view into one.
-type Dense[T Real] struct {
+type Dense[T Element] struct {
 	Rows, Cols, Stride int
 	Data               Vec[T]
 }
 
 // Vec is a slice that crosses between workers as raw bytes.
-type Vec[T Real] []T
+type Vec[T Element] []T
 
 type (
 	// Matrix is the float64 matrix that all results are computed in.
@@ -30,7 +37,7 @@ type (
 func New(rows, cols int) Matrix { return Shape(Allocate(rows*cols), rows, cols) }
 
 // Shape views the start of data as a matrix.
-func Shape[T Real](data []T, rows, cols int) Dense[T] {
+func Shape[T Element](data []T, rows, cols int) Dense[T] {
 	return Dense[T]{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
 }
 
@@ -166,12 +173,12 @@ func Convert[To, From Real](dst []To, src []From) {
 }
 
 // Reinterpret views float64 storage as values of type T, so that one buffer serves both precisions.
-func Reinterpret[T Real](storage []float64) []T {
+func Reinterpret[T Element](storage []float64) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(storage))), len(storage)*8/SizeOf[T]())
 }
 
 // SizeOf returns the bytes that one T takes.
-func SizeOf[T Real]() int { return int(unsafe.Sizeof(T(0))) }
+func SizeOf[T Element]() int { return int(unsafe.Sizeof(T(0))) }
 
 // Bytes views the values' memory.
 func (v Vec[T]) Bytes() []byte {
@@ -179,34 +186,15 @@ func (v Vec[T]) Bytes() []byte {
 }
 
 // GobEncode sends the memory as it is: both ends run on one machine.
-func (v Vec[T]) GobEncode() ([]byte, error) { return v.Bytes(), nil }
+func (v Vec[T]) GobEncode() ([]byte, error) { return bulk.Encode(v.Bytes()) }
 
 // GobDecode is the inverse of GobEncode.
-func (v *Vec[T]) GobDecode(raw []byte) error {
-	*v = make(Vec[T], len(raw)/SizeOf[T]())
-	copy(v.Bytes(), raw)
-	return nil
+func (v *Vec[T]) GobDecode(encoded []byte) error {
+	return bulk.Decode(encoded, func(size int) []byte {
+		*v = make(Vec[T], size/SizeOf[T]())
+		return v.Bytes()
+	})
 }
 
 // RoundUp returns the first multiple of step that is not below n.
 func RoundUp(n, step int) int { return (n + step - 1) / step * step }
-
-var byteValues = func() (values [256]float64) {
-	for i := range values {
-		values[i] = float64(i)
-	}
-	return values
-}()
-
-// FromBytes converts pixels to numbers. It is unrolled because in wasm the loop costs more than its body.
-func FromBytes(dst []float64, src []byte) {
-	i, v := 0, &byteValues
-	for ; i+8 <= len(src); i += 8 {
-		to, from := (*[8]float64)(dst[i:]), (*[8]byte)(src[i:])
-		to[0], to[1], to[2], to[3] = v[from[0]], v[from[1]], v[from[2]], v[from[3]]
-		to[4], to[5], to[6], to[7] = v[from[4]], v[from[5]], v[from[6]], v[from[7]]
-	}
-	for ; i < len(src); i++ {
-		dst[i] = v[src[i]]
-	}
-}

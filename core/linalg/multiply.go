@@ -12,7 +12,7 @@ const (
 )
 
 // An Operand is a matrix as a factor of a product: itself or its transpose.
-type Operand[T Real] struct {
+type Operand[T Element] struct {
 	data                         []T
 	rows, cols, rowStep, colStep int
 }
@@ -30,17 +30,17 @@ func (o Operand[T]) view(row, col, rows, cols int) Operand[T] {
 }
 
 // Packed is a right-hand factor laid out in the order that the tile reads it.
-type Packed[T Real] struct {
+type Packed[T Element] struct {
 	data        []T
 	depth, cols int
 }
 
 // Pack prepares b for many products.
-func Pack[T Real](b Operand[T]) Packed[T] {
+func Pack[T Element](b Operand[T]) Packed[T] {
 	return pack(make([]T, b.rows*RoundUp(b.cols, PanelWidth[T]())), b)
 }
 
-func pack[T Real](buffer []T, b Operand[T]) Packed[T] {
+func pack[T Element](buffer []T, b Operand[T]) Packed[T] {
 	width := PanelWidth[T]()
 	for j := 0; j < b.cols && b.rows > 0; j += width {
 		cols := min(width, b.cols-j)
@@ -97,28 +97,28 @@ func MulUnpacked[T Real](c Dense[T], a Operand[T], b Dense[T], keep bool) {
 }
 
 // panels are a right-hand factor, with the steps from one of its rows to the next and from one panel to the next.
-type panels[T Real] struct {
+type panels[T Element] struct {
 	data               []T
 	rowStep, panelStep int
 }
 
-func packedPanels[T Real](data []T, depth int) panels[T] {
+func packedPanels[T Element](data []T, depth int) panels[T] {
 	return panels[T]{data, PanelWidth[T](), depth * PanelWidth[T]()}
 }
 
 // multiplyBlock runs the tile over c. Ragged edges go through scratch.
-func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b panels[T], keep bool) {
-	size, width := SizeOf[T](), PanelWidth[T]()
+func multiplyBlock[C, T Element](c Dense[C], alpha float64, a Operand[T], b panels[T], keep bool) {
+	size, cSize, width := SizeOf[T](), SizeOf[C](), PanelWidth[T]()
 	_, _ = b.data[(c.Cols-1)/width*b.panelStep+(a.cols-1)*b.rowStep+width-1], c.At(c.Rows-1, c.Cols-1)
 	args := tileArgs{
 		depth: a.cols, aRow: a.rowStep * size, aCol: a.colStep * size,
-		bRow: b.rowStep * size, bPanel: b.panelStep * size, cPanel: width * size, alpha: alpha,
+		bRow: b.rowStep * size, bPanel: b.panelStep * size, cPanel: width * cSize, alpha: alpha,
 	}
 	if keep {
 		args.keep = 1
 	}
 	whole := c.Cols / width * width
-	var edge [tileRows * PackAlign]T
+	var edge [tileRows * PackAlign]C
 	for i := 0; i < c.Rows; {
 		rows := tileRows
 		if c.Rows-i < tileRows { // a last row is computed four times over, onto itself
@@ -126,15 +126,15 @@ func multiplyBlock[T Real](c Dense[T], alpha float64, a Operand[T], b panels[T],
 		}
 		args.a = first(a.data[i*a.rowStep:])
 		if whole > 0 {
-			args.b, args.c, args.panels, args.cRow = first(b.data), first(c.Data[i*c.Stride:]), whole/width, rows/tileRows*c.Stride*size
-			tile[T](&args)
+			args.b, args.c, args.panels, args.cRow = first(b.data), first(c.Data[i*c.Stride:]), whole/width, rows/tileRows*c.Stride*cSize
+			tile[C, T](&args)
 		}
 		if whole < c.Cols {
 			for r := 0; r < rows && keep; r++ {
 				copy(edge[r*width:], c.Row(i + r)[whole:])
 			}
-			args.b, args.c, args.panels, args.cRow = first(b.data[whole/width*b.panelStep:]), first(edge[:]), 1, width*size
-			tile[T](&args)
+			args.b, args.c, args.panels, args.cRow = first(b.data[whole/width*b.panelStep:]), first(edge[:]), 1, width*cSize
+			tile[C, T](&args)
 			for r := range rows {
 				copy(c.Row(i + r)[whole:], edge[r*width:])
 			}

@@ -48,21 +48,21 @@ func (t Tile[T]) ClearFromDiagonal(offset int) {
 	}
 }
 
-// MulTile sets c to a times the columns of p from firstCol on.
-func (p Packed[T]) MulTile(c Tile[T], a Dense[T], firstCol int) {
+// SetProduct sets the tile to a times the columns of p from firstCol on.
+func (t Tile[T]) SetProduct(a Dense[T], p Packed[T], firstCol int) {
 	size, width := SizeOf[T](), PanelWidth[T]()
-	if firstCol%PackAlign != 0 || firstCol+c.Cols > p.cols || a.Cols != p.depth || a.Rows != c.Rows {
+	if firstCol%PackAlign != 0 || firstCol+t.Cols > p.cols || a.Cols != p.depth || a.Rows != t.Rows {
 		panic("linalg: shapes do not match")
 	}
 	args := tileArgs{
-		panels: c.Cols / width, aRow: a.Stride * size, aCol: size, bRow: width * size, bPanel: p.depth * width * size,
+		panels: t.Cols / width, aRow: a.Stride * size, aCol: size, bRow: width * size, bPanel: p.depth * width * size,
 		cRow: width * size, cPanel: tileRows * width * size, alpha: 1,
 	}
 	for k := 0; k < p.depth; k, args.keep = k+depthBlock, 1 {
 		args.b, args.depth = first(p.data[firstCol*p.depth+k*width:]), min(depthBlock, p.depth-k)
-		for i := 0; i < c.Rows; i += tileRows {
-			args.a, args.c = first(a.Data[i*a.Stride+k:]), first(c.Data[i*c.Cols:])
-			tile[T](&args)
+		for i := 0; i < t.Rows; i += tileRows {
+			args.a, args.c = first(a.Data[i*a.Stride+k:]), first(t.Data[i*t.Cols:])
+			tile[T, T](&args)
 		}
 	}
 }

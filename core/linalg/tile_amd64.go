@@ -10,3 +10,9 @@ func wideTile32(p *tileArgs)
 
 //go:noescape
 func wideTile64(p *tileArgs)
+
+// HasPairTile reports whether products of Pairs run on vectors.
+var HasPairTile = hasWideTile
+
+//go:noescape
+func tilePairs(p *tileArgs)

@@ -1,4 +1,4 @@
-// The tile of loops.go for AVX-512. tile_amd64.s includes this once for each precision.
+// The tile of loops.go for AVX-512. tile_amd64.s includes this once for each type.
 
 TEXT TILE(SB), NOSPLIT, $0-8
 	MOVQ p+0(FP), DI
@@ -24,8 +24,8 @@ twoPanelsStep:
 	SPLAT (AX)(R11*2), Z26; ROW(Z26, Z20, Z21, Z4, Z5); ROW(Z26, Z22, Z23, Z16, Z17)
 	SPLAT (AX)(R12*1), Z27; ROW(Z27, Z20, Z21, Z6, Z7); ROW(Z27, Z22, Z23, Z18, Z19)
 	NEXT(twoPanelsStep)
-	FINISH(firstKept, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
-	FINISH(secondKept, Z8, Z9, Z10, Z11, Z16, Z17, Z18, Z19)
+	FINISH(firstFresh, firstWritten, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
+	FINISH(secondFresh, secondWritten, Z8, Z9, Z10, Z11, Z16, Z17, Z18, Z19)
 	JMP twoPanels
 
 onePanel:
@@ -41,7 +41,7 @@ onePanelStep:
 	SPLAT (AX)(R11*2), Z26; ROW(Z26, Z20, Z21, Z4, Z5)
 	SPLAT (AX)(R12*1), Z27; ROW(Z27, Z20, Z21, Z6, Z7)
 	NEXT(onePanelStep)
-	FINISH(lastKept, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
+	FINISH(lastFresh, lastWritten, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7)
 
 done:
 	VZEROUPPER

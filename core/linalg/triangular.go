@@ -58,7 +58,7 @@ func substitute(l, rhs Matrix, transposed bool) {
 					group, solved = n-done-rows, n-done
 				}
 				if done > 0 {
-					tile[float64](&tileArgs{
+					tile[float64, float64](&tileArgs{
 						a: first(a.data[group*a.rowStep+solved*a.colStep:]), b: first(x.Row(solved)), c: first(x.Row(group)),
 						depth: done, panels: x.Cols / width, aRow: a.rowStep * 8, aCol: a.colStep * 8,
 						bRow: x.Cols * 8, bPanel: width * 8, cRow: x.Cols * 8, cPanel: width * 8, alpha: -1, keep: 1,

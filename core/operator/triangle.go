@@ -14,6 +14,8 @@ import (
 const (
 	bandRows = 128
 	tileCols = 256
+	// Past this many, what is done to each row of a tile counts beside what is done to its entries.
+	manyCoordinates = 64
 )
 
 // A fillFunc writes the kernel for the rows and columns from (row, col) on. Past the last point it may write
@@ -21,11 +23,16 @@ const (
 type fillFunc[T linalg.Real] func(dst linalg.Tile[T], row, col int)
 
 func generalFill(k kernel.Kernel, x linalg.Matrix) fillFunc[float64] {
-	gram, scratch := k.On(x), linalg.New(bandRows, tileCols)
+	width := tileCols
+	if x.Cols > manyCoordinates { // the band's rows are then prepared once for several tiles, which come in order
+		width *= 8
+	}
+	gram, scratch := k.On(x), linalg.New(bandRows, width+linalg.PackAlign)
 	return func(dst linalg.Tile[float64], row, col int) {
-		rows := min(dst.Rows, x.Rows-row)
-		gram.Block(scratch.View(0, 0, rows, min(dst.Cols, x.Rows-col)), x.RowRange(row, row+rows), col)
-		dst.CopyFrom(scratch)
+		if end := min(row+bandRows, x.Rows); col%width == 0 {
+			gram.Block(scratch.View(0, 0, end-row, min(width, end-col)), x.RowRange(row, end), col)
+		}
+		dst.CopyFrom(scratch.ColRange(col%width, width))
 	}
 }
 
@@ -38,13 +45,13 @@ func profileFill[T linalg.Real](points linalg.Matrix, profile *linalg.Profile[T]
 	linalg.Convert(x.Data, points.Data)
 	packed := linalg.Pack(x.T())
 	strip := 8 // stays in the first-level cache; with many coordinates, reusing the packed columns matters more
-	if x.Cols > 64 {
+	if x.Cols > manyCoordinates {
 		strip = bandRows
 	}
 	return func(dst linalg.Tile[T], row, col int) {
 		for i := 0; i < dst.Rows; i += strip {
 			part := dst.RowRange(i, i+strip)
-			packed.MulTile(part, x.RowRange(row+i, row+i+strip), col)
+			part.SetProduct(x.RowRange(row+i, row+i+strip), packed, col)
 			profile.Apply(part.Data)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"kernelscope/core/internal/list"
-	"kernelscope/core/linalg"
 )
 
 // A Table is named columns of equal length.
@@ -16,7 +15,7 @@ type Table struct {
 // A Column holds numbers or, if IsText is set, texts.
 type Column struct {
 	Name    string
-	Numbers linalg.Vector
+	Numbers []float64
 	Texts   []string
 	IsText  bool
 }

@@ -9,14 +9,13 @@ import (
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
-	"kernelscope/core/linalg"
 	"kernelscope/core/work"
 )
 
 // Data is the distinct points that the repeats of a learning curve draw from. Copies would make the kernel matrix
 // singular, and put test points in the training set.
 type Data struct {
-	X         linalg.Matrix
+	X         dataset.Block
 	Y         []float64 // classes as +1 and -1 in turn, or a number less its mean
 	Classes   int       // 0 for a number
 	Copies    int       // rows that are left out
@@ -50,6 +49,6 @@ func Prepare(ctx context.Context, pool work.Pool, s *dataset.Selection, rows []i
 	default:
 		floats.AddConst(-stat.Mean(d.Y, nil), d.Y)
 	}
-	d.Transform, d.X, err = preparation.Coordinates(ctx, pool, s, distinct)
+	d.Transform, d.X, err = preparation.Points(ctx, pool, s, distinct)
 	return d, err
 }

@@ -3,6 +3,7 @@ package scaling
 import (
 	"context"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -34,7 +35,7 @@ func (l Learner) working() kernel.Kernel {
 // OnData is a learning curve on given points, from which each repeat draws its training and test points.
 type OnData struct {
 	Learner
-	X              linalg.Matrix
+	X              dataset.Block
 	Y              []float64
 	Tests, Repeats int
 	Sizes          []int
@@ -51,13 +52,14 @@ func (d OnData) Run(ctx context.Context, pool work.Pool, watch Watcher) (Curve, 
 			pool = work.Sharing(pool, solve.FactorBytes(n))
 		}
 		return runTrials(ctx, pool, dataTask, d.Repeats, func(repeat int) dataJob {
-			return dataJob{d.Learner, d.split(repeat), d.Sizes, work.Share(pool)}
+			return dataJob{d.Learner, d.draw(repeat), d.Sizes, work.Share(pool)}
 		}, summarise, watch)
 	}
 	var trials []Trial
 	var curve Curve
 	for repeat := range d.Repeats {
-		t, err := dataJob{Learner: d.Learner, Split: d.split(repeat), Sizes: d.Sizes}.runSharded(ctx, pool, solve.Fastest)
+		job := dataJob{Learner: d.Learner, Draw: d.draw(repeat), Sizes: d.Sizes}
+		t, err := job.runSharded(ctx, job.split(linalg.New(job.Draw.X.Rows, d.X.Cols)), pool, solve.Fastest)
 		if err != nil {
 			return curve, err
 		}
@@ -68,59 +70,75 @@ func (d OnData) Run(ctx context.Context, pool work.Pool, watch Watcher) (Curve, 
 	return curve, nil
 }
 
-func (d OnData) split(repeat int) split {
-	order := d.Seed.Stream("split", repeat).Perm(d.X.Rows)
-	test, train := order[:d.Tests], order[d.Tests:][:list.Last(d.Sizes)]
-	return split{Train: d.X.Pick(train), Y: list.Pick(d.Y, train), Test: d.X.Pick(test), TestY: list.Pick(d.Y, test)}
+// A draw is a repeat's test points, and after them its training points.
+type draw struct {
+	X     dataset.Block
+	Y     linalg.Vector
+	Tests int
+}
+
+func (d OnData) draw(repeat int) draw {
+	rows := d.Seed.Stream("split", repeat).Perm(d.X.Rows)[:d.Tests+list.Last(d.Sizes)]
+	return draw{d.X.Pick(rows), list.Pick(d.Y, rows), d.Tests}
 }
 
 type dataJob struct {
 	Learner
-	Split  split
+	Draw   draw
 	Sizes  []int
 	Budget int
 }
 
+// split writes the draw's points into a matrix, and divides them.
+func (job dataJob) split(room linalg.Matrix) split {
+	x, y, tests := job.Draw.X.Into(room), job.Draw.Y, job.Draw.Tests
+	return split{Train: x.RowRange(tests, x.Rows), Y: y[tests:], Test: x.RowRange(0, tests), TestY: y[:tests]}
+}
+
 var dataTask = work.Define("curve", func(ctx context.Context, memory *work.Memory, job dataJob) (Trial, error) {
 	memory.Release()
-	n := job.Split.Train.Rows
+	room := linalg.Borrow(job.Draw.X.Rows, job.Draw.X.Cols)
+	defer room.Return()
+	s, n := job.split(room.Matrix), list.Last(job.Sizes)
 	spare := job.Budget - 8*n*n
 	if metric, is := kernel.AsMetric(job.working()); is && spare >= solve.FactorBytes(n) {
-		return job.runDense(ctx, metric, spare)
+		return job.runDense(ctx, s, metric, spare)
 	}
-	return job.runSharded(ctx, work.NewLocal(1, job.Budget), solve.AlwaysFactor)
+	return job.runSharded(ctx, s, work.NewLocal(1, job.Budget), solve.AlwaysFactor)
 })
 
 // runDense computes the distances once, for the neighbours and the kernel alike.
-func (job dataJob) runDense(ctx context.Context, metric kernel.Metric, budget int) (Trial, error) {
-	squares := kernel.NewDistances(job.Split.Train).Among()
-	neighbours := NeighbourDistances(squares, job.Sizes)
+func (job dataJob) runDense(ctx context.Context, s split, metric kernel.Metric, budget int) (Trial, error) {
+	squares := linalg.Borrow(s.Train.Rows, s.Train.Rows)
+	defer squares.Return()
+	kernel.NewDistances(s.Train).AmongInto(squares.Matrix)
+	neighbours := NeighbourDistances(squares.Matrix, job.Sizes)
 	for i := range squares.Rows {
 		metric(squares.Row(i)[:i+1])
 	}
-	t, err := job.learn(ctx, operator.NewDense(squares, budget), solve.AlwaysFactor)
+	t, err := job.learn(ctx, s, operator.NewDense(squares.Matrix, budget), solve.AlwaysFactor)
 	t.Neighbours = neighbours
 	return t, err
 }
 
-func (job dataJob) runSharded(ctx context.Context, pool work.Pool, method solve.Method) (Trial, error) {
+func (job dataJob) runSharded(ctx context.Context, s split, pool work.Pool, method solve.Method) (Trial, error) {
 	var neighbours []float64
 	if !kernel.IsPrecomputed(job.Kernel) {
 		var err error
-		if neighbours, err = streamNeighbours(ctx, job.Split.Train, job.Sizes); err != nil {
+		if neighbours, err = streamNeighbours(ctx, s.Train, job.Sizes); err != nil {
 			return Trial{}, err
 		}
 	}
-	k := operator.New(pool, job.working(), job.Split.Train)
+	k := operator.New(pool, job.working(), s.Train)
 	defer k.Close()
-	t, err := job.learn(ctx, k, method)
+	t, err := job.learn(ctx, s, k, method)
 	t.Neighbours = neighbours
 	return t, err
 }
 
-func (job dataJob) learn(ctx context.Context, k solve.Operator, method solve.Method) (Trial, error) {
+func (job dataJob) learn(ctx context.Context, s split, k solve.Operator, method solve.Method) (Trial, error) {
 	if job.Cost > 0 {
-		return job.Split.classify(ctx, job.classifier(), k, job.Sizes)
+		return s.classify(ctx, job.classifier(), k, job.Sizes)
 	}
-	return job.Split.regress(ctx, job.Kernel, solve.System{K: k, Ridge: job.Ridge, Method: method}, job.Sizes)
+	return s.regress(ctx, job.Kernel, solve.System{K: k, Ridge: job.Ridge, Method: method}, job.Sizes)
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"kernelscope/core/dataset"
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -139,7 +140,7 @@ func squaredDistances(a, b linalg.Matrix) linalg.Matrix {
 // The budgets lead through stored distances, a factor alone, and conjugate gradients without a ridge.
 func TestLearningCurveDoesNotDependOnTheBudget(t *testing.T) {
 	x := random.Normals(rand.New(rand.NewPCG(1, 1)), 1000, 4)
-	d := scaling.OnData{Learner: scaling.Learner{Kernel: kernel.Laplace{Length: 20}}, X: x, Y: x.Column(0), Tests: 100, Repeats: 2, Sizes: []int{100, 900}}
+	d := scaling.OnData{Learner: scaling.Learner{Kernel: kernel.Laplace{Length: 20}}, X: dataset.BlockOf(x), Y: x.Column(0), Tests: 100, Repeats: 2, Sizes: []int{100, 900}}
 	want := ref.Must(d.Run(t.Context(), work.NewLocal(2, budget), func(scaling.Curve) {}))
 	for _, bytes := range []int{solve.FactorBytes(900), solve.FactorBytes(700)} {
 		got := ref.Must(d.Run(t.Context(), ref.Wire{Local: work.NewLocal(2, bytes)}, func(scaling.Curve) {}))

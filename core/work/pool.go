@@ -21,8 +21,8 @@ type Pool interface {
 // A Job is one call of a task. A pool either executes it in place, or sends it away and receives the reply.
 type Job interface {
 	Execute(ctx context.Context, memory *Memory) error
-	Send(request io.Writer) error
-	Receive(reply io.Reader) error
+	Send(line *Line) (Message, error)
+	Receive(line *Line, reply io.Reader) error
 }
 
 // Sharing returns the first workers of a pool: as many as can each spend the given bytes within its budget, and at

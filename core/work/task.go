@@ -3,7 +3,7 @@ package work
 import (
 	"context"
 	"encoding/gob"
-	"fmt"
+	"errors"
 	"io"
 	"sync"
 )
@@ -21,37 +21,19 @@ type reply[Out any] struct {
 	Failure *Failure
 }
 
-var servers = map[string]func(context.Context, *Memory, *gob.Decoder, io.Writer) error{}
-
 // Define registers a task. Call it to initialise a package-level variable.
 func Define[In, Out any](name string, run func(context.Context, *Memory, In) (Out, error)) Task[In, Out] {
-	servers[name] = func(ctx context.Context, memory *Memory, request *gob.Decoder, w io.Writer) error {
+	acceptors[name] = func(request *gob.Decoder) (served, error) {
 		var in In
-		if err := request.Decode(&in); err != nil {
-			return err
-		}
-		out, err := run(ctx, memory, in)
-		if err != nil && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		return gob.NewEncoder(w).Encode(&reply[Out]{out, Pack(err)})
+		return func(ctx context.Context, memory *Memory, line *Line) (Message, error) {
+			out, err := run(ctx, memory, in)
+			if err != nil && ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			return line.write(func(encoder *gob.Encoder) error { return encoder.Encode(&reply[Out]{out, Pack(err)}) })
+		}, request.Decode(&in)
 	}
 	return Task[In, Out]{name, run}
-}
-
-// Serve is the far end of Job.Send: it runs the request and writes what Job.Receive reads, the task's own failure
-// included. It fails only if it is stopped or cannot understand the request.
-func Serve(ctx context.Context, memory *Memory, request io.Reader, w io.Writer) error {
-	decoder := gob.NewDecoder(request)
-	var name string
-	if err := decoder.Decode(&name); err != nil {
-		return err
-	}
-	serve, found := servers[name]
-	if !found {
-		return fmt.Errorf("no task named %q", name)
-	}
-	return serve(ctx, memory, decoder, w)
 }
 
 type call[In, Out any] struct {
@@ -65,17 +47,15 @@ func (c *call[In, Out]) Execute(ctx context.Context, memory *Memory) (err error)
 	return err
 }
 
-func (c *call[In, Out]) Send(request io.Writer) error {
-	encoder := gob.NewEncoder(request)
-	if err := encoder.Encode(c.task.name); err != nil {
-		return err
-	}
-	return encoder.Encode(&c.in)
+func (c *call[In, Out]) Send(line *Line) (Message, error) {
+	return line.write(func(encoder *gob.Encoder) error {
+		return errors.Join(encoder.Encode(c.task.name), encoder.Encode(&c.in))
+	})
 }
 
-func (c *call[In, Out]) Receive(r io.Reader) error {
+func (c *call[In, Out]) Receive(line *Line, message io.Reader) error {
 	var received reply[Out]
-	if err := gob.NewDecoder(r).Decode(&received); err != nil {
+	if err := line.read(message, func(decoder *gob.Decoder) error { return decoder.Decode(&received) }); err != nil {
 		return err
 	}
 	c.out = received.Out

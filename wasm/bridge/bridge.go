@@ -68,19 +68,15 @@ func ToBytes(data []byte) js.Value {
 	return array
 }
 
-// FromBytes copies a Uint8Array, into buffer if that is large enough.
-func FromBytes(array js.Value, buffer []byte) []byte {
-	if n := array.Length(); n <= cap(buffer) {
-		buffer = buffer[:n]
-	} else {
-		buffer = make([]byte, n)
-	}
+// FromBytes copies a Uint8Array.
+func FromBytes(array js.Value) []byte {
+	buffer := make([]byte, array.Length())
 	js.CopyBytesToGo(buffer, array)
 	return buffer
 }
 
 // FromBuffer copies an ArrayBuffer.
-func FromBuffer(buffer js.Value) []byte { return FromBytes(Global.Get("Uint8Array").New(buffer), nil) }
+func FromBuffer(buffer js.Value) []byte { return FromBytes(Global.Get("Uint8Array").New(buffer)) }
 
 // NewBlob wraps bytes, a text or a file.
 func NewBlob(content js.Value, mediaType string) js.Value {

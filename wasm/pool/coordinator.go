@@ -45,10 +45,7 @@ type coordinator struct {
 
 // RunCoordinator runs the studies that the page asks for.
 func RunCoordinator(start js.Value) {
-	shards := &workerPool{budget: start.Get("budget").Int()}
-	for _, port := range bridge.Items(start.Get("shards")) {
-		shards.links = append(shards.links, newLink(port, nil))
-	}
+	shards := newWorkerPool(bridge.Items(start.Get("shards")), start.Get("budget").Int())
 	c := &coordinator{stopReading: func() {}}
 	c.session = study.Session{Catalogue: catalogue.All, Pool: shards, Library: c, Workbook: c.workbook}
 	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "admit": c.admit})

@@ -24,6 +24,8 @@ type link struct {
 	serving  map[int]func()
 	calls    int
 	broken   chan struct{}
+	// If inTurn is set, calls are answered one after the other. The next waits here, not at a caller that may be computing.
+	inTurn *sync.Mutex
 }
 
 // A handler answers one call, on a goroutine of its own.
@@ -73,6 +75,10 @@ func (l *link) receive(message js.Value) {
 		l.serving[id] = cancel
 		go func() {
 			defer cancel()
+			if l.inTurn != nil {
+				l.inTurn.Lock()
+				defer l.inTurn.Unlock()
+			}
 			reply, err := l.handlers[kind](&pausing{ctx, time.Now()}, message.Get("body"))
 			if delete(l.serving, id); err != nil {
 				l.send("reply", id, js.Undefined(), err.Error())
@@ -83,13 +89,23 @@ func (l *link) receive(message js.Value) {
 	}
 }
 
-// call waits for the reply even after cancelling, so that the far end is idle when it returns.
 func (l *link) call(ctx context.Context, kind string, body js.Value) (js.Value, error) {
+	return l.await(ctx, l.begin(kind, body))
+}
+
+// begin sends a call, and returns its number.
+func (l *link) begin(kind string, body js.Value) int {
 	l.calls++
-	id, replies := l.calls, make(chan js.Value, 1)
-	l.waiting[id] = replies
-	defer delete(l.waiting, id)
+	id := l.calls
+	l.waiting[id] = make(chan js.Value, 1)
 	l.send(kind, id, body, "")
+	return id
+}
+
+// await waits for the reply even after cancelling, so that the far end is idle when it returns.
+func (l *link) await(ctx context.Context, id int) (js.Value, error) {
+	replies := l.waiting[id]
+	defer delete(l.waiting, id)
 	for cancelled := ctx.Done(); ; cancelled = nil {
 		select {
 		case <-l.broken:
@@ -142,6 +158,6 @@ func encode[T any](value T) js.Value {
 }
 
 func decode[T any](body js.Value) (value T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(bridge.FromBytes(body, nil))).Decode(&value)
+	err = gob.NewDecoder(bytes.NewReader(bridge.FromBytes(body))).Decode(&value)
 	return value, err
 }

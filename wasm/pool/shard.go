@@ -3,8 +3,8 @@
 package pool
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"sync"
 	"syscall/js"
 
@@ -12,59 +12,87 @@ import (
 	"kernelscope/wasm/bridge"
 )
 
-// scratch is the memory that jobs pass through on their way in and out. Fresh memory is slow to touch, so while it
-// is small it is kept, and the buffer that brought one message carries the next.
-type scratch struct {
-	in, out []byte
-	spare   []js.Value
-}
+// carriers holds the buffers that have brought messages. Fresh memory is slow to touch, so small ones carry the next.
+type carriers struct{ spare []js.Value }
 
 const keptBytes = 4 << 20
 
-func (s *scratch) read(body js.Value) *bytes.Reader {
-	data := bridge.FromBytes(body, s.in)
-	if len(data) <= keptBytes && len(s.spare) < 2*maxWorkers {
-		s.in, s.spare = data, append(s.spare, body.Get("buffer"))
+// unload calls read with a message, and then keeps its buffer.
+func (c *carriers) unload(body js.Value, read func(io.Reader) error) error {
+	length := body.Length()
+	if length <= keptBytes && len(c.spare) < 2*maxWorkers {
+		defer func(buffer js.Value) { c.spare = append(c.spare, buffer) }(body.Get("buffer"))
 	}
-	return bytes.NewReader(data)
+	return read(&arrayReader{array: body, length: length})
 }
 
-func (s *scratch) write(fill func(*bytes.Buffer) error) (js.Value, error) {
-	buffer := bytes.NewBuffer(s.out[:0])
-	if err := fill(buffer); err != nil {
-		return js.Undefined(), err
+func (c *carriers) load(message work.Message) js.Value {
+	length := 0
+	for _, part := range message {
+		length += len(part)
 	}
-	if buffer.Len() <= keptBytes {
-		s.out = buffer.Bytes()
+	body, at := c.take(length), 0
+	for _, part := range message {
+		at += js.CopyBytesToJS(body.Call("subarray", at), part)
 	}
-	for len(s.spare) > 0 {
-		carrier := s.spare[len(s.spare)-1]
-		if s.spare = s.spare[:len(s.spare)-1]; carrier.Get("byteLength").Int() >= buffer.Len() {
-			body := bridge.Global.Get("Uint8Array").New(carrier, 0, buffer.Len())
-			js.CopyBytesToJS(body, buffer.Bytes())
-			return body, nil
+	return body
+}
+
+func (c *carriers) take(length int) js.Value {
+	for len(c.spare) > 0 {
+		carrier := c.spare[len(c.spare)-1]
+		if c.spare = c.spare[:len(c.spare)-1]; carrier.Get("byteLength").Int() >= length {
+			return bridge.Global.Get("Uint8Array").New(carrier, 0, length)
 		}
 	}
-	return bridge.ToBytes(buffer.Bytes()), nil
+	return bridge.Global.Get("Uint8Array").New(length)
+}
+
+// An arrayReader reads a Uint8Array straight into the caller's memory.
+type arrayReader struct {
+	array      js.Value
+	at, length int
+}
+
+func (r *arrayReader) Read(into []byte) (int, error) {
+	if r.at == r.length {
+		return 0, io.EOF
+	}
+	n := js.CopyBytesToGo(into, r.array.Call("subarray", r.at))
+	r.at += n
+	return n, nil
 }
 
 // RunShard serves the tasks that the coordinator sends.
 func RunShard(start js.Value) {
+	var line work.Line
 	var memory work.Memory
-	var buffers scratch
-	var busy sync.Mutex // the next job waits here, not in the coordinator, which may be computing when this one ends
+	var buffers carriers
 	newLink(start.Get("port"), map[string]handler{"job": func(ctx context.Context, body js.Value) (js.Value, error) {
-		busy.Lock()
-		defer busy.Unlock()
-		return buffers.write(func(reply *bytes.Buffer) error { return work.Serve(ctx, &memory, buffers.read(body), reply) })
-	}})
+		var reply work.Message
+		err := buffers.unload(body, func(request io.Reader) (err error) {
+			reply, err = line.Serve(ctx, &memory, request)
+			return err
+		})
+		return buffers.load(reply), err
+	}}).inTurn = new(sync.Mutex)
 }
 
 // workerPool is the coordinator's end of the shard workers.
 type workerPool struct {
 	links   []*link
+	lines   []work.Line
 	budget  int
-	buffers scratch // no goroutine waits while it holds them
+	buffers carriers
+	sending sync.Mutex // keeps a line's jobs in order. Replies are, since Go reads each before the next event comes.
+}
+
+func newWorkerPool(ports []js.Value, budget int) *workerPool {
+	p := &workerPool{lines: make([]work.Line, len(ports)), budget: budget}
+	for _, port := range ports {
+		p.links = append(p.links, newLink(port, nil))
+	}
+	return p
 }
 
 func (p *workerPool) Workers() int { return len(p.links) }
@@ -77,13 +105,23 @@ func (p *workerPool) Run(ctx context.Context, worker int, job work.Job) error {
 		return context.Cause(ctx)
 	default:
 	}
-	request, err := p.buffers.write(func(request *bytes.Buffer) error { return job.Send(request) })
+	call, err := p.send(worker, job)
 	if err != nil {
 		return err
 	}
-	reply, err := p.links[worker].call(ctx, "job", request)
+	reply, err := p.links[worker].await(ctx, call)
 	if err != nil {
 		return err
 	}
-	return job.Receive(p.buffers.read(reply))
+	return p.buffers.unload(reply, func(message io.Reader) error { return job.Receive(&p.lines[worker], message) })
+}
+
+func (p *workerPool) send(worker int, job work.Job) (call int, err error) {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	request, err := job.Send(&p.lines[worker])
+	if err != nil {
+		return 0, err
+	}
+	return p.links[worker].begin("job", p.buffers.load(request)), nil
 }

@@ -42,12 +42,14 @@ func (w Wire) Run(ctx context.Context, worker int, job work.Job) error {
 type wired struct{ work.Job }
 
 func (w wired) Execute(ctx context.Context, memory *work.Memory) error {
-	var request, reply bytes.Buffer
-	if err := w.Send(&request); err != nil {
+	var line work.Line
+	request, err := w.Send(&line)
+	if err != nil {
 		return err
 	}
-	if err := work.Serve(ctx, memory, &request, &reply); err != nil {
+	reply, err := new(work.Line).Serve(ctx, memory, bytes.NewReader(bytes.Join(request, nil)))
+	if err != nil {
 		return err
 	}
-	return w.Receive(&reply)
+	return w.Receive(&line, bytes.NewReader(bytes.Join(reply, nil)))
 }

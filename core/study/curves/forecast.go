@@ -37,7 +37,7 @@ func tuneRidge(ctx context.Context, r *study.Run, d scaling.OnData) error {
 		return nil
 	}
 	rows := min(mostRows, list.Last(d.Sizes))
-	pilot := model.Split{X: d.X.RowRange(0, rows), Y: linalg.FromRows(d.Y[:rows])}
+	pilot := model.Split{X: d.X.Head(rows), Y: linalg.FromRows(d.Y[:rows])}
 	tuned, err := model.Problem{}.Tune(ctx, r.Pool, pilot, model.Settings{Kernel: d.Kernel}, model.Search{Ridge: true, Progress: r.Stage("Tuning")})
 	if errors.Is(err, model.ErrOverflow) {
 		return learners.Choice.Blame("%s", err)
@@ -57,7 +57,7 @@ func forecast(ctx context.Context, r *study.Run, d scaling.OnData) (*scaling.For
 		r.Caveat("A forecast takes at least %d rows, and there are %d.", scaling.LeastPilot, rows)
 		return nil, nil
 	}
-	p := scaling.Pilot{Kernel: d.Kernel, Ridges: []float64{d.Ridge}, X: d.X.RowRange(0, rows), Y: d.Y[:rows], Noise: math.NaN(), Seed: d.Seed}
+	p := scaling.Pilot{Kernel: d.Kernel, Ridges: []float64{d.Ridge}, X: d.X.Head(rows), Y: d.Y[:rows], Noise: math.NaN(), Seed: d.Seed}
 	if input.IsGenerated.Holds(r) {
 		p.Noise = input.Noise.Of(r) * input.Noise.Of(r)
 	}

@@ -68,9 +68,9 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 		return nil, sizes.Blame("sizes goes up to %d, and the pool has only %d rows besides those to test on; raise samples or lower sizes", n, room)
 	}
 	dataLearners.Suit(r, input.SpreadOf(d.X, dataLearners.Chosen(r).Reach))
-	typical := d.X.RowRange(0, min(d.X.Rows, scaling.TypicalPoints))
+	typical := d.X.Head(scaling.TypicalPoints)
 	if input.IsPrecomputed.Holds(r) {
-		d.Kernel = kernel.Design{UnitTrace: input.UnitTrace.Of(r)}.Apply(data.given, d.X)
+		d.Kernel = kernel.Design{UnitTrace: input.UnitTrace.Of(r)}.Apply(data.given, d.X.Head(d.X.Rows))
 	} else if d.Kernel, err = learners.BuildOn(ctx, r, data.shape, typical); err != nil {
 		return nil, err
 	}

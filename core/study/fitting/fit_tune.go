@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/model"
@@ -98,7 +99,7 @@ func searchOf(r *study.Run, problem model.Problem) model.Search {
 func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Split) (settings model.Settings, err error) {
 	search := searchOf(r, problem.Problem)
 	kernels.Choice.OrElse(r, usualFamily)
-	spread := input.SpreadOf(scored.X, 1)
+	spread := input.SpreadOf(dataset.BlockOf(scored.X), 1)
 	if input.Raw.Of(r) {
 		spread = func() kernel.Spread { return kernel.Spread{Distance: 1, MeanSquare: 1} }
 	}

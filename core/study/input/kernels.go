@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -172,9 +173,9 @@ func (k Kernels) Suit(v param.Reader, spread func() kernel.Spread) {
 }
 
 // SpreadOf returns a function that measures the points when it is first called, with their distances stretched.
-func SpreadOf(x linalg.Matrix, stretch float64) func() kernel.Spread {
+func SpreadOf(x dataset.Block, stretch float64) func() kernel.Spread {
 	return sync.OnceValue(func() kernel.Spread {
-		spread := kernel.SpreadOf(x)
+		spread := kernel.SpreadOf(x.MeanSquare(), x.Head(kernel.SpreadRows))
 		spread.Distance *= stretch
 		return spread
 	})

@@ -1,0 +1,72 @@
+package dataset
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"kernelscope/core/linalg"
+)
+
+// suitsDense reports whether finding all eigenvectors is quicker than Lanczos.
+func suitsDense(size, count int) bool { return size <= 128 || size < 5*count }
+
+// lanczos finds the leading eigenpairs of a positive semidefinite operator in a growing block Krylov space, until
+// each direction is within 1e-9 of the truth by its residual and the gap to its neighbours.
+func lanczos(apply func(linalg.Matrix) (linalg.Matrix, error), size, count int) ([]float64, linalg.Matrix, error) {
+	width := max(8, 2*linalg.Lanes[float64](), linalg.RoundUp(count/4, 8))
+	rng := rand.New(rand.NewPCG(1, 1))
+	var basis, images []float64
+	next := linalg.New(width, size)
+	for dim, check := 0, 3*count+4*width; ; {
+		next = next.RowRange(0, min(width, size-dim))
+		for i := range next.Rows {
+			basis = append(basis, orthonormalise(next.Row(i), linalg.Shape(basis, dim+i, size), rng)...)
+		}
+		var err error
+		if next, err = apply(next); err != nil {
+			return nil, linalg.Matrix{}, err
+		}
+		images, dim = append(images, next.Data...), dim+next.Rows
+		if dim < min(check, size) {
+			continue
+		}
+		q, aq := linalg.Shape(basis, dim, size), linalg.Shape(images, dim, size)
+		values, mixes, err := linalg.Eigenvectors(linalg.Product(q.N(), aq.T()))
+		if err != nil {
+			return nil, linalg.Matrix{}, err
+		}
+		vectors, residuals := linalg.Product(mixes.RowRange(0, count).N(), q.N()), linalg.Product(mixes.RowRange(0, count).N(), aq.N())
+		excess := 0.0
+		for i := 0; i < count && dim < size && values[0] > 0; i++ {
+			gap := values[i] - values[i+1]
+			if i > 0 {
+				gap = min(gap, values[i-1]-values[i])
+			}
+			linalg.AddScaled(-values[i], vectors.Row(i), residuals.Row(i))
+			excess = max(excess, linalg.Norm(residuals.Row(i))/max(1e-9*gap, 1e-13*values[0]))
+		}
+		if excess <= 1 {
+			return values, vectors, nil
+		}
+		check = dim + max(dim/12, width*int(math.Ceil(math.Log10(excess)/2))) // a step gains at most about two digits
+	}
+}
+
+// orthonormalise makes v a unit vector orthogonal to the rows of basis. If nothing is left of it, a random one serves.
+func orthonormalise(v []float64, basis linalg.Matrix, rng *rand.Rand) []float64 {
+	for {
+		before := linalg.Norm(v)
+		for range 2 {
+			for i := range basis.Rows {
+				linalg.AddScaled(-linalg.Dot(v, basis.Row(i)), basis.Row(i), v)
+			}
+		}
+		if after := linalg.Norm(v); after > 1e-13*before {
+			linalg.Scale(1/after, v)
+			return v
+		}
+		for j := range v {
+			v[j] = rng.NormFloat64()
+		}
+	}
+}
