@@ -3,4 +3,4 @@
 package linalg
 
 // Allocate returns zeros.
-func Allocate(n int) []float64 { return make([]float64, n) }
+func Allocate[T Element](n int) []T { return make([]T, n) }

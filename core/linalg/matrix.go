@@ -34,7 +34,7 @@ type (
 )
 
 // New returns a zero matrix.
-func New(rows, cols int) Matrix { return Shape(Allocate(rows*cols), rows, cols) }
+func New(rows, cols int) Matrix { return Shape(Allocate[float64](rows*cols), rows, cols) }
 
 // Shape views the start of data as a matrix.
 func Shape[T Element](data []T, rows, cols int) Dense[T] {
@@ -103,14 +103,14 @@ func (m Dense[T]) CopyFrom(src Dense[T]) {
 
 // Clone returns a contiguous copy.
 func (m Dense[T]) Clone() Dense[T] {
-	c := Shape(make([]T, m.Rows*m.Cols), m.Rows, m.Cols)
+	c := Shape(Allocate[T](m.Rows*m.Cols), m.Rows, m.Cols)
 	c.CopyFrom(m)
 	return c
 }
 
 // Pick copies the given rows, in the given order.
 func (m Dense[T]) Pick(rows []int) Dense[T] {
-	c := Shape(make([]T, len(rows)*m.Cols), len(rows), m.Cols)
+	c := Shape(Allocate[T](len(rows)*m.Cols), len(rows), m.Cols)
 	for i, row := range rows {
 		copy(c.Row(i), m.Row(row))
 	}
@@ -119,7 +119,7 @@ func (m Dense[T]) Pick(rows []int) Dense[T] {
 
 // PickCols copies the given columns, in the given order.
 func (m Dense[T]) PickCols(cols []int) Dense[T] {
-	c := Shape(make([]T, m.Rows*len(cols)), m.Rows, len(cols))
+	c := Shape(Allocate[T](m.Rows*len(cols)), m.Rows, len(cols))
 	for i := range m.Rows {
 		from, to := m.Row(i), c.Row(i)
 		for j, col := range cols {
@@ -131,7 +131,7 @@ func (m Dense[T]) PickCols(cols []int) Dense[T] {
 
 // Transpose returns a transposed copy.
 func (m Dense[T]) Transpose() Dense[T] {
-	t := Shape(make([]T, m.Rows*m.Cols), m.Cols, m.Rows)
+	t := Shape(Allocate[T](m.Rows*m.Cols), m.Cols, m.Rows)
 	t.CopyTransposed(m)
 	return t
 }
@@ -191,7 +191,7 @@ func (v Vec[T]) GobEncode() ([]byte, error) { return bulk.Encode(v.Bytes()) }
 // GobDecode is the inverse of GobEncode.
 func (v *Vec[T]) GobDecode(encoded []byte) error {
 	return bulk.Decode(encoded, func(size int) []byte {
-		*v = make(Vec[T], size/SizeOf[T]())
+		*v = Allocate[T](size/SizeOf[T]())
 		return v.Bytes()
 	})
 }

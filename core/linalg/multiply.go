@@ -37,7 +37,7 @@ type Packed[T Element] struct {
 
 // Pack prepares b for many products.
 func Pack[T Element](b Operand[T]) Packed[T] {
-	return pack(make([]T, b.rows*RoundUp(b.cols, PanelWidth[T]())), b)
+	return pack(Allocate[T](b.rows*RoundUp(b.cols, PanelWidth[T]())), b)
 }
 
 func pack[T Element](buffer []T, b Operand[T]) Packed[T] {

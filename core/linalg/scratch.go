@@ -1,7 +1,7 @@
 package linalg
 
 import (
-	"slices"
+	"math/bits"
 	"sync"
 )
 
@@ -11,14 +11,18 @@ type Scratch struct {
 	storage *[]float64
 }
 
-var scratches = sync.Pool{New: func() any { return new([]float64) }}
+// scratches holds those whose capacity is each power of two. What lies past the matrix is never touched.
+var scratches [bits.UintSize]sync.Pool
 
 // Borrow returns a Scratch. Return it when done.
 func Borrow(rows, cols int) Scratch {
-	storage, _ := scratches.Get().(*[]float64)
-	*storage = slices.Grow((*storage)[:0], rows*cols)
+	power := bits.Len(uint(max(rows*cols, 1) - 1))
+	storage, found := scratches[power].Get().(*[]float64)
+	if !found {
+		storage = new(Allocate[float64](1 << power))
+	}
 	return Scratch{Shape((*storage)[:rows*cols], rows, cols), storage}
 }
 
 // Return lets a later step have the memory.
-func (s Scratch) Return() { scratches.Put(s.storage) }
+func (s Scratch) Return() { scratches[bits.TrailingZeros(uint(len(*s.storage)))].Put(s.storage) }

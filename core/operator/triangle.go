@@ -95,7 +95,7 @@ func (b *bands) take(i, bytes int) []float64 {
 		runtime.GC() // so that the new bands take the old ones' memory
 	}
 	if i == len(*b) {
-		*b = append(*b, linalg.Allocate(bytes/8))
+		*b = append(*b, linalg.Allocate[float64](bytes/8))
 	}
 	return (*b)[i]
 }

@@ -79,7 +79,7 @@ func (*weightQuestion) flush() {}
 // room returns a matrix for the weights of one size. The padding keeps its rows off one cache set.
 func (q *weightQuestion) room(at int) linalg.Matrix {
 	if q.buffer == nil {
-		q.buffer = linalg.Allocate(q.targets.Rows * (q.sizes[len(q.sizes)-1] + rowPadding))
+		q.buffer = linalg.Allocate[float64](q.targets.Rows * (q.sizes[len(q.sizes)-1] + rowPadding))
 	}
 	return linalg.Shape(q.buffer, q.targets.Rows, q.sizes[at]+rowPadding).ColRange(0, q.sizes[at])
 }
