@@ -117,6 +117,24 @@ func TestVectorLoopsMatchTheirDefinitions(t *testing.T) {
 	checkLoops[float64](t, 1e-12)
 }
 
+func TestAProfileHoldsAtEveryDistanceFromItsCusp(t *testing.T) {
+	const tolerance = 1e-12
+	laplace := func(t float64) float64 { return math.Exp(-math.Sqrt(2 - 2*t)) }
+	rng, cosines := rand.New(rand.NewPCG(1, 1)), []float64{1, -1}
+	for range 5001 {
+		cosines = append(cosines, 1-2*math.Pow(rng.Float64(), 3)-1e-6*rng.Float64())
+	}
+	profile, got := FitProfile[float64](laplace, tolerance, 0), slices.Clone(cosines)
+	if profile.Apply(got); (profile.pieces != nil) != (Lanes[float64]() == 2) {
+		t.Error("pieces are for two lanes")
+	}
+	for i, cosine := range cosines {
+		if !(math.Abs(got[i]-laplace(cosine)) <= 2*tolerance) {
+			t.Fatalf("at %g it is off by %g", cosine, got[i]-laplace(cosine))
+		}
+	}
+}
+
 func TestProfileRefusesAKink(t *testing.T) {
 	if FitProfile[float64](math.Abs, 1e-13, 0) != nil {
 		t.Error("|t| has no short polynomial")
@@ -221,13 +239,16 @@ func benchmarkTileLoops[T Real](b *testing.B, tolerance float64) {
 		})
 	}
 	run("dots", func() { k.SetProduct(x.RowRange(0, 128), packed, 0) })
-	clear(k.Data)
-	run("profile", func() { profile.Apply(k.Data) })
+	cosines := random[T](rng, 1, len(k.Data)).Data
+	run("profile", func() {
+		copy(k.Data, cosines)
+		profile.Apply(k.Data)
+	})
 	run("pass", func() { k.Pass(v.Row(0), v.Row(1), v.Row(2), v.Row(3)) })
 }
 
 func BenchmarkTile32(b *testing.B) { benchmarkTileLoops[float32](b, 1e-7) }
-func BenchmarkTile64(b *testing.B) { benchmarkTileLoops[float64](b, 1e-13) }
+func BenchmarkTile64(b *testing.B) { benchmarkTileLoops[float64](b, 1e-12) }
 
 func BenchmarkDecay(b *testing.B) {
 	x := make([]float64, 4096)

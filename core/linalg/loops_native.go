@@ -9,3 +9,5 @@ import "simd"
 const maxVectorBytes = 64
 
 var vectorBytes = simd.VectorBitSize() / 8
+
+func lookUp(p *pieces, values *float64, count int) int { return lookUpScalar(p, values, count) }

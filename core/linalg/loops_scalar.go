@@ -36,3 +36,5 @@ func erfVectors32(_, _ []float32) int                                           
 func toPairsVectors([]Pair, []float64, float64, uint) (squares, slack float64, done int) {
 	return 0, 0, 0
 }
+
+func lookUp(p *pieces, values *float64, count int) int { return lookUpScalar(p, values, count) }

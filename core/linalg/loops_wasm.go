@@ -30,3 +30,6 @@ func profile32(p *profileArgs)
 
 //go:noescape
 func profile64(p *profileArgs)
+
+//go:noescape
+func lookUp(p *pieces, values *float64, count int) (done int)

@@ -114,3 +114,29 @@
 #define FINISH(write, lo, hi) FINISH_WHOLE(write, 0, lo); FINISH_WHOLE(write, 32, hi)
 #define ADD_RESULTS F64x2Add
 #include "tile_wasm.h"
+
+// As lookUpScalar. R1 runs up to R3, and a piece takes 32 bytes.
+#define COEFFICIENT(power) ADDR(R4); F64Load $(pieces_cubics+8*power)
+#define LOOK_UP \
+	Get F16; ADDR(R1); F64Load $0; F64Sub; Tee F17; I64ReinterpretF64; I64Const $const_pieceShift; I64ShrU; I64Const $const_firstPiece; I64Sub; \
+	Tee R4; I64Const $const_pieceCount; I64GeU; BrIf $1; \
+	Get R4; I64Const $5; I64Shl; Get R0; I64Add; Set R4; \
+	ADDR(R1); COEFFICIENT(3); Get F17; F64Mul; COEFFICIENT(2); F64Add; Get F17; F64Mul; COEFFICIENT(1); F64Add; Get F17; F64Mul; COEFFICIENT(0); F64Add; F64Store $0; \
+	STEP(R1, 8); Get R1; Get R3; I64GeU; BrIf $1
+
+TEXT ·lookUp(SB), NOSPLIT, $0-32
+	MOVD p+0(FP), R0
+	MOVD values+8(FP), R1
+	MOVD count+16(FP), R3
+	COPY(R2, R1)
+	Get R3; I64Const $3; I64Shl; Get R1; I64Add; Set R3
+	ADDR(R0); F64Load $pieces_edge; Set F16
+	Block
+		Loop
+			LOOK_UP; LOOK_UP; LOOK_UP; LOOK_UP
+			Br $0
+		End
+	End
+	Get R1; Get R2; I64Sub; I64Const $3; I64ShrU; Set R1
+	MOVD R1, done+24(FP)
+	RET

@@ -191,7 +191,7 @@ func (v Vec[T]) GobEncode() ([]byte, error) { return bulk.Encode(v.Bytes()) }
 // GobDecode is the inverse of GobEncode.
 func (v *Vec[T]) GobDecode(encoded []byte) error {
 	return bulk.Decode(encoded, func(size int) []byte {
-		*v = Allocate[T](size/SizeOf[T]())
+		*v = Allocate[T](size / SizeOf[T]())
 		return v.Bytes()
 	})
 }

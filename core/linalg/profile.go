@@ -7,6 +7,7 @@ import "math"
 type Profile[T Real] struct {
 	table         []T
 	pairs, hasFar int
+	pieces        *pieces // the same function, where that is quicker
 }
 
 const (
@@ -69,11 +70,26 @@ func fitProfile[T Real](f func(t float64) float64, tolerance, snap float64, twoR
 			return nil
 		}
 	}
+	if double, is := any(p).(*Profile[float64]); is && Lanes[T]() == 2 {
+		p.pieces = fitPieces(1-snap, double.Apply, tolerance/2)
+	}
 	return p
 }
 
 // Apply replaces each cosine with the function's value.
 func (p *Profile[T]) Apply(cosines []T) {
+	if p.pieces == nil {
+		p.evaluate(cosines)
+		return
+	}
+	for done := 0; done < len(cosines); done++ {
+		if done += lookUp(p.pieces, at[float64](first(cosines[done:]), 0), len(cosines)-done); done < len(cosines) {
+			p.evaluate(cosines[done : done+1])
+		}
+	}
+}
+
+func (p *Profile[T]) evaluate(cosines []T) {
 	block := 4 * Lanes[T]()
 	whole := len(cosines) / block * block
 	if whole > 0 {
