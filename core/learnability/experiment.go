@@ -10,6 +10,7 @@ import (
 	"kernelscope/core/bound"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
 	"kernelscope/core/solve"
 	"kernelscope/core/symmetry"
@@ -111,6 +112,12 @@ func (r *repeat) run(ctx context.Context, pool work.Pool) (err error) {
 	mercer, topDegree := symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X, lowRankColumns)
 	lowRank := bound.NewLowRank(mercer, functions.values.Transpose(), r.Ridge, r.Sizes)
 	solver.Known, solver.KnownGram = mercer, lowRank.Gram
+	solver.MoreKnown = func(mostColumns int) (more linalg.Matrix) {
+		if none, _ := symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X.RowRange(0, 0), mostColumns); none.Cols > mercer.Cols {
+			more, _ = symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X, mostColumns)
+		}
+		return more
+	}
 	for i, f := range r.outcome.Features {
 		f.Curves = append(f.Curves, r.bounds(f, functions, functions.of[i], lowRank, topDegree))
 	}

@@ -164,13 +164,21 @@ func (m Dense[T]) CopyTransposed(src Dense[T]) {
 	}
 }
 
-// Convert copies src into dst, rounding to its precision.
+// Convert copies src into dst, rounding to its precision. It is unrolled because in wasm the loop costs more than its body.
 func Convert[To, From Real](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, v := range src {
-		dst[i] = To(v)
+	i := 0
+	for ; i+8 <= len(src); i += 8 {
+		to, from := (*[8]To)(dst[i:]), (*[8]From)(src[i:])
+		to[0], to[1], to[2], to[3] = To(from[0]), To(from[1]), To(from[2]), To(from[3])
+		to[4], to[5], to[6], to[7] = To(from[4]), To(from[5]), To(from[6]), To(from[7])
+	}
+	for ; i < len(src); i++ {
+		dst[i] = To(src[i])
 	}
 }
+
+// SuitsSingle reports whether entries of about this size leave float32 room for their products.
+func SuitsSingle(size float64) bool { return size > 1e-15 && size < 1e15 }
 
 // Reinterpret views float64 storage as values of type T, so that one buffer serves both precisions.
 func Reinterpret[T Element](storage []float64) []T {

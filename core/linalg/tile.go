@@ -81,3 +81,19 @@ func (t Tile[T]) Pass(xRow, xCol, yCol, rowSums []T) {
 		pass64(&args)
 	}
 }
+
+// DrainRowSums adds each row's partial sums to its entry of y, and clears them.
+func DrainRowSums[T Real](y, rowSums []T) {
+	lanes := Lanes[T]()
+	for i := range len(rowSums) / lanes {
+		row, sum := rowSums[i*lanes:][:lanes], T(0)
+		for ; len(row) >= 4; row = row[4:] {
+			sum += (row[0] + row[1]) + (row[2] + row[3])
+		}
+		if len(row) == 2 {
+			sum = row[0] + row[1]
+		}
+		y[i] += sum
+	}
+	clear(rowSums)
+}

@@ -22,8 +22,6 @@ const (
 	// polynomial in the cosine, within profileTolerance of that entry, may stand for a zonal kernel.
 	coarseRidge      = 1e-5
 	profileTolerance = 1e-12
-	// Entries between 1/singleRange and singleRange leave float32 room for their products.
-	singleRange = 1e15
 	// Past this many coordinates the dot products dominate, and computing them in both precisions does not pay.
 	singleDim = 48
 	// Tiles take at most this share of the budget. The rest is for the solver's preconditioner.
@@ -104,9 +102,8 @@ func (s *Sharded) Prepare(ctx context.Context, ridge float64) {
 		if !hasNearCopies(s.x, cuspRadius(zonal, s.x.Cols)) { // or else only the kernel's own formula is exact
 			spec.Tolerance = profileTolerance * largest
 		}
-		inRange := largest < singleRange && largest > 1/singleRange
 		doubleFits := s.wholeBytes(false) < s.tileBudget()
-		spec.Single = inRange && (s.x.Cols <= singleDim || !doubleFits)
+		spec.Single = linalg.SuitsSingle(largest) && (s.x.Cols <= singleDim || !doubleFits)
 		spec.Shift = s.typicalEntry()
 	}
 	s.load(ctx, spec)

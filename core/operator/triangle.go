@@ -176,10 +176,7 @@ func (t *triangle[T]) multiply(ctx context.Context, vectors []linalg.Vector) ([]
 			}
 		}
 		for _, c := range active {
-			for j, partial := range c.rowSums {
-				c.y[row+j/lanes] += partial
-			}
-			clear(c.rowSums)
+			linalg.DrainRowSums(c.y[row:], c.rowSums)
 		}
 	}
 

@@ -84,7 +84,7 @@ func worstExcess(columns []*column) (worst float64) {
 
 // descendTogether splits the largest size from the rest, so that the operator multiplies for one group while the other
 // is being preconditioned here. That does not pay if each group would have to recompute entries.
-func (s *Solver) descendTogether(ctx context.Context, columns []*column, pre *preconditioner, limit int) (passes int, err error) {
+func (s *Solver) descendTogether(ctx context.Context, columns []*column, pre preconditioner, limit int) (passes int, err error) {
 	groups := [][]*column{columns}
 	if share, _ := s.K.Kept(); share == 1 && sameSize(columns) < len(columns) {
 		groups = [][]*column{columns[:sameSize(columns)], columns[sameSize(columns):]}
@@ -107,16 +107,14 @@ func sameSize(columns []*column) int {
 }
 
 // descend iterates until the recurrences meet their goals, and returns how many passes that took.
-func (s *Solver) descend(ctx context.Context, active []*column, pre *preconditioner, limit int, reports bool) (passes int, err error) {
+func (s *Solver) descend(ctx context.Context, active []*column, pre preconditioner, limit int, reports bool) (passes int, err error) {
 	for _, c := range active {
 		c.rz = math.Inf(1) // the first direction has no memory
 	}
 	start := math.Log(worstExcess(active))
 	for ; len(active) > 0 && passes < limit; passes++ {
 		work.Yield()
-		for rest := active; len(rest) > 0; rest = rest[sameSize(rest):] {
-			pre.apply(rest[:sameSize(rest)])
-		}
+		pre(active)
 		products, err := s.multiply(ctx, list.Map(active, (*column).nextDirection), false)
 		if err != nil {
 			return passes, err

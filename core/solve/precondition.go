@@ -8,13 +8,17 @@ import (
 	"kernelscope/core/linalg"
 )
 
-// A preconditioner inverts U U' + shift I on a leading block, where U U' is a low-rank part of K and the shift is
-// the ridge plus the mean diagonal that U leaves. U starts with the columns that the caller knows from symmetry. If
-// those leave large eigenvalues, a Nystrom factor of the remainder follows.
-type preconditioner struct {
+// A preconditioner sets each column's z, for columns that come longest first.
+type preconditioner func(columns []*column)
+
+// A lowRankPart is U U', below K, which with a shift stands for A. The shift is the ridge plus the mean diagonal that
+// U leaves. U starts with the columns that the caller knows from symmetry. If those leave large eigenvalues, a Nystrom
+// factor of the remainder follows.
+type lowRankPart struct {
 	*Solver
 	u       linalg.Matrix
 	factors map[int]linalg.Matrix // of shift I + U'U, by size
+	top     float64               // the largest diagonal entry of U'U
 }
 
 const (
@@ -27,43 +31,72 @@ const (
 	recomputedPerRoot, mostRecomputedLandmarks = 48, 2048
 	rowsPerLandmark, leastLandmarkCap          = 24, 128
 	landmarkFlops                              = 4 // for each row of each vector
+	// More known columns cost their square for each row, and save passes as the root of the condition.
+	knownPerRoot = 2.6
+	// Past this ratio of U'U to the shift, the rounding of float32 costs passes.
+	singleCondition = 1e5
 	// A shift or pivot below these shares of the largest entry would be rounding.
 	leastShift, leastLandmarkPivot = 1e-13, 1e-12
 	stoppableRows                  = 1024 // handled between two looks at the context
 )
 
 // newPreconditioner serves the ascending sizes.
-func (s *Solver) newPreconditioner(ctx context.Context, sizes []int) (*preconditioner, error) {
+func (s *Solver) newPreconditioner(ctx context.Context, sizes []int) (preconditioner, error) {
 	n := list.Last(sizes)
-	p := &preconditioner{Solver: s, u: linalg.Matrix{Rows: n}, factors: map[int]linalg.Matrix{}}
+	p := &lowRankPart{Solver: s, u: linalg.Matrix{Rows: n}, factors: map[int]linalg.Matrix{}}
 	if s.Known.Rows > 0 {
 		p.u = s.Known.RowRange(0, n)
 	}
-	if landmarks := p.landmarksWanted(); landmarks > 0 {
-		if err := p.addLandmarks(ctx, landmarks); err != nil {
+	condition := p.condition()
+	if s.MoreKnown != nil {
+		worthwhile := int(knownPerRoot * math.Sqrt(float64(n)*math.Sqrt(condition)))
+		if more := s.MoreKnown(min(worthwhile, p.affordableColumns()/2)); more.Cols > p.u.Cols {
+			p.u = more.RowRange(0, n)
+			condition = p.condition()
+		}
+	}
+	var spare []float64 // memory that U may be rewritten in
+	if landmarks := p.landmarksWanted(condition); landmarks > 0 {
+		var err error
+		if spare, err = p.addLandmarks(ctx, landmarks); err != nil {
 			return nil, err
 		}
 	}
-	return p, p.factorAll(ctx, sizes)
+	if err := p.factorAll(ctx, sizes); err != nil {
+		return nil, err
+	}
+	if p.top < singleCondition*p.shift() && linalg.SuitsSingle(s.largest) {
+		return newWoodbury[float32](p.u, p.factors, spare).apply, nil
+	}
+	return newWoodbury[float64](p.u, p.factors, spare).apply, nil
 }
 
-func (p *preconditioner) landmarksWanted() int {
-	n := p.u.Rows
-	condition := topOffDiagonal(p.remainder(probeRows)) * float64(n) / probeRows / p.shift()
+// condition estimates the ratio of the remainder's top eigenvalue to the shift.
+func (p *lowRankPart) condition() float64 {
+	return topOffDiagonal(p.remainder(probeRows)) * float64(p.u.Rows) / probeRows / p.shift()
+}
+
+// affordableColumns returns how many the budget holds beside the operator.
+func (p *lowRankPart) affordableColumns() int {
+	_, keptBytes := p.K.Kept()
+	return (p.K.Budget() - keptBytes) / (8 * p.u.Rows)
+}
+
+func (p *lowRankPart) landmarksWanted(condition float64) int {
 	if !(condition > landmarkCondition) {
 		return 0
 	}
-	share, keptBytes := p.K.Kept()
+	n := p.u.Rows
+	share, _ := p.K.Kept()
 	wanted := min(landmarksPerRoot*math.Sqrt(condition), mostLandmarks)
 	if share == 0 {
 		wanted = min(recomputedPerRoot*math.Sqrt(condition), mostRecomputedLandmarks)
 	}
-	affordable := (p.K.Budget() - keptBytes) / (8 * n)
 	wanted = min(wanted, p.K.RowFlops(n)/landmarkFlops) // they must not cost more than the product that they serve
-	return min(linalg.RoundUp(int(wanted), linalg.PackAlign), max(n/rowsPerLandmark, leastLandmarkCap), affordable)
+	return min(linalg.RoundUp(int(wanted), linalg.PackAlign), max(n/rowsPerLandmark, leastLandmarkCap), p.affordableColumns())
 }
 
-func (p *preconditioner) factorAll(ctx context.Context, sizes []int) error {
+func (p *lowRankPart) factorAll(ctx context.Context, sizes []int) error {
 	shift := p.shift()
 	gram, done := linalg.New(p.u.Cols, p.u.Cols), 0
 	for _, size := range sizes {
@@ -78,12 +111,12 @@ func (p *preconditioner) factorAll(ctx context.Context, sizes []int) error {
 			linalg.MulAddLower(gram, 1, rows.T(), rows.N())
 			done += rows.Rows
 		}
-		factor, largest := gram.Clone(), 0.0
+		factor := gram.Clone()
 		for i := range gram.Rows {
-			largest = max(largest, gram.At(i, i))
+			p.top = max(p.top, gram.At(i, i))
 		}
 		for i := range factor.Rows {
-			factor.Row(i)[i] += max(shift, leastShift*largest)
+			factor.Row(i)[i] += max(shift, leastShift*p.top)
 		}
 		if linalg.Cholesky(factor, 0) < factor.Rows {
 			return errStalled
@@ -94,7 +127,7 @@ func (p *preconditioner) factorAll(ctx context.Context, sizes []int) error {
 }
 
 // remainder returns K - U U' on the first rows.
-func (p *preconditioner) remainder(rows int) linalg.Matrix {
+func (p *lowRankPart) remainder(rows int) linalg.Matrix {
 	rest, u := linalg.New(rows, rows), p.u.RowRange(0, rows)
 	p.K.Block(rest, 0, 0)
 	linalg.MulAdd(rest, -1, u.N(), u.T())
@@ -102,7 +135,7 @@ func (p *preconditioner) remainder(rows int) linalg.Matrix {
 }
 
 // shift estimates the mean diagonal of A - U U' from about a thousand rows.
-func (p *preconditioner) shift() float64 {
+func (p *lowRankPart) shift() float64 {
 	n := p.u.Rows
 	left, step := 0.0, 1+n/1024
 	for i := 0; i < n; i += step {
@@ -130,19 +163,20 @@ func topOffDiagonal(a linalg.Matrix) (top float64) {
 	return top
 }
 
-// addLandmarks takes those of the first rows that the others do not explain.
-func (p *preconditioner) addLandmarks(ctx context.Context, limit int) error {
+// addLandmarks takes those of the first rows that the others do not explain, and returns the memory of the new U.
+func (p *lowRankPart) addLandmarks(ctx context.Context, limit int) ([]float64, error) {
 	n, known := p.u.Rows, p.u
 	picked, factor := linalg.PivotedCholesky(p.remainder(limit), limit, max(p.Ridge/float64(n), leastLandmarkPivot*p.largest))
 	if len(picked) == 0 {
-		return nil
+		return nil, nil
 	}
 	knownThere, buffer := known.Pick(picked), linalg.New(stoppableRows, limit)
-	p.u = linalg.New(n, known.Cols+len(picked))
+	padded := linalg.New(linalg.RoundUp(n, woodburyRows), linalg.RoundUp(known.Cols+len(picked), linalg.PackAlign))
+	p.u = padded.View(0, 0, n, known.Cols+len(picked))
 	p.u.ColRange(0, known.Cols).CopyFrom(known)
 	for from := 0; from < n; from += stoppableRows {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		to := min(from+stoppableRows, n)
 		p.K.Block(buffer.RowRange(0, to-from), from, 0)
@@ -156,36 +190,5 @@ func (p *preconditioner) addLandmarks(ctx context.Context, limit int) error {
 		linalg.MulAdd(added, -1, known.RowRange(from, to).N(), knownThere.T())
 		linalg.SolveLower(factor, added)
 	}
-	return nil
-}
-
-// apply sets z = r - U (shift I + U'U)^-1 U' r, a multiple of the inverse times r, for columns of one size.
-func (p *preconditioner) apply(columns []*column) {
-	size := len(columns[0].r)
-	u, factor := p.u.RowRange(0, size), p.factors[size]
-	// The vectors stand side by side, padded to the tile's width, so that U is read once and never packed.
-	const chunk = 1024
-	side := linalg.New(chunk, linalg.RoundUp(len(columns), 2*linalg.Lanes[float64]()))
-	projected := linalg.New(u.Cols, side.Cols)
-	for from := 0; from < size; from += chunk {
-		to := min(from+chunk, size)
-		for c, col := range columns {
-			for i, v := range col.r[from:to] {
-				side.Set(i, c, v)
-			}
-		}
-		linalg.MulAdd(projected, 1, u.RowRange(from, to).T(), side.RowRange(0, to-from).N())
-	}
-	weights := projected.Transpose()
-	linalg.SolveLower(factor, weights)
-	linalg.SolveLowerTransposed(factor, weights)
-	for from := 0; from < size; from += chunk {
-		to := min(from+chunk, size)
-		linalg.Mul(side.RowRange(0, to-from), u.RowRange(from, to).N(), weights.T())
-		for c, col := range columns {
-			for i, v := range col.r[from:to] {
-				col.z[from+i] = v - side.At(i, c)
-			}
-		}
-	}
+	return padded.Data, nil
 }

@@ -71,6 +71,8 @@ type Solver struct {
 	System
 	// Known optionally holds columns U, with a row for each point, such that K - U U' is positive semidefinite.
 	Known linalg.Matrix
+	// MoreKnown optionally gives a wider such U, if there is one within a number of columns.
+	MoreKnown func(mostColumns int) linalg.Matrix
 	// KnownGram optionally gives the lower triangle of U'U on a leading block, if the caller has it anyway.
 	KnownGram func(size int) linalg.Matrix
 
