@@ -27,7 +27,7 @@ const (
 	landmarkCondition = 60
 	// Passes go as the root of the condition, and each landmark costs a fixed share of one: a smaller share where
 	// every pass recomputes the kernel.
-	landmarksPerRoot, mostLandmarks            = 8, 1024
+	landmarksPerRoot, mostLandmarks            = 10, 1024
 	recomputedPerRoot, mostRecomputedLandmarks = 48, 2048
 	rowsPerLandmark, leastLandmarkCap          = 24, 128
 	landmarkFlops                              = 4 // for each row of each vector
