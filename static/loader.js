@@ -11,13 +11,13 @@
   /**
    * An asset's name holds its hash, so any cached copy is good. A cached failure is not.
    * @param {string} address
-   * @returns {Promise<Blob>}
+   * @returns {Promise<ReadableStream<Uint8Array>>}
    */
   async function download(address) {
     const isAsset = (response) => response?.ok && !response.headers.get("Content-Type")?.startsWith("text/html");
     let response = await fetch(address, { cache: "force-cache" }).catch(() => undefined);
     if (!isAsset(response)) response = await fetch(address, { cache: "reload" }).catch(() => undefined);
-    if (isAsset(response)) return response.blob();
+    if (isAsset(response)) return response.body;
     if (response) throw new Error(`the server answers ${response.ok ? "with a web page" : response.status} for ${address}. Reload to try again`);
     if (location.protocol === "file:") throw new Error("a page on disk may not read the files beside it. Open kernelscope.html instead");
     if (globalThis.origin === "null") throw new Error("this frame is sandboxed. Add allow-same-origin to its sandbox attribute, or embed kernelscope.html");
@@ -27,26 +27,35 @@
   /**
    * Plain servers do not compress, so assets are gzipped files. Some servers unpack them on the way.
    * @param {string} name
-   * @returns {Promise<Blob>}
+   * @returns {Promise<ReadableStream<Uint8Array>>}
    */
-  async function unpack(name) {
+  async function open(name) {
     let packed;
     if (single) {
       const text = document.querySelector(assets[name]).textContent;
-      packed = new Blob([Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0))]);
+      packed = new Blob([Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0))]).stream();
     } else {
       packed = await download(assets[name]);
     }
-    const [first, second] = new Uint8Array(await packed.slice(0, 2).arrayBuffer());
-    if (first !== 0x1f || second !== 0x8b) return packed;
-    return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+    const [probe, whole] = packed.tee();
+    const reader = probe.getReader();
+    const { value: start } = await reader.read();
+    reader.cancel().catch(() => undefined); // the other branch reports a failure
+    return start?.[0] === 0x1f ? whole.pipeThrough(new DecompressionStream("gzip")) : whole;
   }
 
   /**
    * @param {string} name
+   * @returns {Promise<Blob>}
+   */
+  const unpack = async (name) => new Response(await open(name)).blob();
+
+  /**
+   * The module is compiled while it arrives.
+   * @param {string} name
    * @returns {Promise<WebAssembly.Module>}
    */
-  const compile = async (name) => WebAssembly.compile(await (await unpack(name)).arrayBuffer());
+  const compile = async (name) => WebAssembly.compileStreaming(new Response(await open(name), { headers: { "Content-Type": "application/wasm" } }));
 
   /** A module whose one function makes a SIMD vector. */
   const simdProbe = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11];

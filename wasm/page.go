@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"syscall/js"
+	"time"
 
 	"kernelscope/app"
 	"kernelscope/core/param"
@@ -32,7 +33,6 @@ type browser struct {
 func runPage(start js.Value) {
 	b := &browser{start: start, Shelf: store.NewShelf()}
 	b.Crew = pool.NewCrew(start, store.NewLibrary(start, b.Shelf))
-	b.Hire() // first, so that the workers start while the page is drawn
 	b.page = app.New(readSite(), b)
 	b.Shelf.Checksum, b.Changed = b.Crew.Checksum, b.page.Refresh
 	b.Follow(func(fragment string) { b.page.Post(func() { b.page.Navigate(fragment) }) })
@@ -42,7 +42,10 @@ func runPage(start js.Value) {
 		return nil
 	}))
 	goOffline := sync.OnceFunc(func() { go b.goOffline() })
+	// Workers only begin to start once this thread is idle, and then do so while it draws.
+	letWorkersStart := sync.OnceFunc(func() { time.Sleep(8 * time.Millisecond) })
 	go b.page.Loop(context.Background(), func() {
+		letWorkersStart()
 		screen.Draw()
 		if b.page.Settled() && !b.page.Embedded() {
 			goOffline()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
@@ -19,9 +20,8 @@ func lanczos(apply func(linalg.Matrix) (linalg.Matrix, error), size, count int) 
 	next := linalg.New(width, size)
 	for dim, check := 0, 3*count+4*width; ; {
 		next = next.RowRange(0, min(width, size-dim))
-		for i := range next.Rows {
-			basis = append(basis, orthonormalise(next.Row(i), linalg.Shape(basis, dim+i, size), rng)...)
-		}
+		orthonormalise(next, linalg.Shape(basis, dim, size), rng)
+		basis = append(basis, next.Data...)
 		var err error
 		if next, err = apply(next); err != nil {
 			return nil, linalg.Matrix{}, err
@@ -52,21 +52,25 @@ func lanczos(apply func(linalg.Matrix) (linalg.Matrix, error), size, count int) 
 	}
 }
 
-// orthonormalise makes v a unit vector orthogonal to the rows of basis. If nothing is left of it, a random one serves.
-func orthonormalise(v []float64, basis linalg.Matrix, rng *rand.Rand) []float64 {
-	for {
-		before := linalg.Norm(v)
-		for range 2 {
-			for i := range basis.Rows {
-				linalg.AddScaled(-linalg.Dot(v, basis.Row(i)), basis.Row(i), v)
+// orthonormalise makes the rows of a block unit vectors, orthogonal to each other and to the rows of basis. Where
+// nothing is left of one, a random one serves. A round that has cancelled much leaves rounding, and is repeated.
+func orthonormalise(block, basis linalg.Matrix, rng *rand.Rand) {
+	const cancelled, lost = 0.5, 1e-13 // shares of a row's length
+	for again := true; again; {
+		before := list.Map(list.Count(block.Rows), func(i int) float64 { return linalg.Norm(block.Row(i)) })
+		linalg.MulAdd(block, -1, linalg.Product(basis.N(), block.T()).T(), basis.N())
+		again = false
+		for i := range block.Rows {
+			v := block.Row(i)
+			for earlier := range i {
+				linalg.AddScaled(-linalg.Dot(v, block.Row(earlier)), block.Row(earlier), v)
 			}
-		}
-		if after := linalg.Norm(v); after > 1e-13*before {
-			linalg.Scale(1/after, v)
-			return v
-		}
-		for j := range v {
-			v[j] = rng.NormFloat64()
+			after := linalg.Norm(v)
+			again = again || after <= cancelled*before[i]
+			for j := 0; j < len(v) && after <= lost*before[i]; j++ {
+				v[j] = rng.NormFloat64()
+			}
+			linalg.Scale(1/linalg.Norm(v), v)
 		}
 	}
 }

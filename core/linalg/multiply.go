@@ -40,6 +40,18 @@ func Pack[T Element](b Operand[T]) Packed[T] {
 	return pack(Allocate[T](b.rows*RoundUp(b.cols, PanelWidth[T]())), b)
 }
 
+// PackPoints is Pack for the transpose of contiguous points, in precision T, with zeros added up to some columns.
+func PackPoints[T Real](points Matrix, cols int) Packed[T] {
+	p := Packed[T]{Allocate[T](RoundUp(cols, PackAlign) * points.Cols), points.Cols, cols}
+	converted := make([]T, PackAlign*points.Cols)
+	for from := 0; from < points.Rows; from += PackAlign {
+		part := points.RowRange(from, min(from+PackAlign, points.Rows))
+		Convert(converted, part.Data)
+		pack(p.data[from*p.depth:], Shape(converted, part.Rows, part.Cols).T())
+	}
+	return p
+}
+
 func pack[T Element](buffer []T, b Operand[T]) Packed[T] {
 	width := PanelWidth[T]()
 	for j := 0; j < b.cols && b.rows > 0; j += width {

@@ -55,12 +55,22 @@ func hasNearCopies(x linalg.Matrix, radius float64) bool {
 			if along[next]-along[row] > radius {
 				break
 			}
-			if gapUpToSign(x.Row(row), x.Row(next)) < radius {
+			if a, b := x.Row(row), x.Row(next); mayBeNear(a, b, radius) && gapUpToSign(a, b) < radius {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayBeNear rules most pairs out by their first few coordinates.
+func mayBeNear(a, b []float64, radius float64) bool {
+	for j, value := range a {
+		if math.Abs(math.Abs(value)-math.Abs(b[j])) > radius {
+			return false
+		}
+	}
+	return true
 }
 
 func gapUpToSign(a, b []float64) float64 {

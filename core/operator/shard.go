@@ -112,7 +112,11 @@ func (s *shard) takeUp(spec shardSpec) {
 	if same {
 		return
 	}
-	s.double, s.single = &triangle[float64]{spec: &s.spec, fill: profileFill(spec.X, spec.profile())}, nil
+	const manyNumbers = 1 << 20
+	if s.double, s.single = nil, nil; len(spec.X.Data) > manyNumbers {
+		runtime.GC() // so that the new points are packed into the old ones' memory
+	}
+	s.double = &triangle[float64]{spec: &s.spec, fill: profileFill(spec.X, spec.profile())}
 	if s.double.fill == nil {
 		s.double.fill = generalFill(spec.Kernel, spec.X)
 	}

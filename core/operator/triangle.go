@@ -18,13 +18,13 @@ const (
 	manyCoordinates = 64
 )
 
-// A fillFunc writes the kernel for the rows and columns from (row, col) on. Past the last point it may write
-// anything finite, as the vectors are zero there.
+// A fillFunc writes the kernel for the rows and columns from (row, col) on. A band's tiles are asked for in
+// order. Past the last point it may write anything finite, as the vectors are zero there.
 type fillFunc[T linalg.Real] func(dst linalg.Tile[T], row, col int)
 
 func generalFill(k kernel.Kernel, x linalg.Matrix) fillFunc[float64] {
 	width := tileCols
-	if x.Cols > manyCoordinates { // the band's rows are then prepared once for several tiles, which come in order
+	if x.Cols > manyCoordinates { // the band's rows are then prepared once for several tiles
 		width *= 8
 	}
 	gram, scratch := k.On(x), linalg.New(bandRows, width+linalg.PackAlign)
@@ -40,18 +40,19 @@ func profileFill[T linalg.Real](points linalg.Matrix, profile *linalg.Profile[T]
 	if profile == nil {
 		return nil
 	}
-	padded := linalg.RoundUp(points.Rows, bandRows)
-	x := linalg.Shape(make([]T, padded*points.Cols), padded, points.Cols)
-	linalg.Convert(x.Data, points.Data)
-	packed := linalg.Pack(x.T())
+	packed := linalg.PackPoints[T](points, linalg.RoundUp(points.Rows, bandRows))
+	band := linalg.Shape(make([]T, bandRows*points.Cols), bandRows, points.Cols)
 	strip := 8 // stays in the first-level cache; with many coordinates, reusing the packed columns matters more
-	if x.Cols > manyCoordinates {
+	if points.Cols > manyCoordinates {
 		strip = bandRows
 	}
 	return func(dst linalg.Tile[T], row, col int) {
+		if col == 0 {
+			linalg.Convert(band.Data, points.RowRange(row, min(row+bandRows, points.Rows)).Data)
+		}
 		for i := 0; i < dst.Rows; i += strip {
 			part := dst.RowRange(i, i+strip)
-			part.SetProduct(x.RowRange(row+i, row+i+strip), packed, col)
+			part.SetProduct(band.RowRange(i, i+strip), packed, col)
 			profile.Apply(part.Data)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"sync"
 	"syscall/js"
-	"time"
 
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -26,12 +25,6 @@ type (
 		Result  *report.Result
 		Failure *work.Failure
 	}
-)
-
-// Drawing takes a core from the workers, so a run that is soon over reports no progress.
-const (
-	quietAtFirst = 200 * time.Millisecond
-	updateEvery  = 120 * time.Millisecond
 )
 
 // coordinator runs studies. It asks the page for files, since only the page knows where they are kept.
@@ -61,16 +54,13 @@ func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) 
 	}
 	observer := study.Observer{Patience: request.Patience}
 	if request.Watched {
-		lastProgress := time.Now().Add(quietAtFirst)
-		send, stop := spacedOut(func(partial *report.Result) { c.page.notify("partial", encode(partial)) })
-		defer stop()
-		observer.Partial = send
+		observer.Partial = func(partial *report.Result) { c.page.notify("partial", encode(partial)) }
 		observer.Progress = func(stage string, fraction float64) {
-			if time.Since(lastProgress) > updateEvery {
-				lastProgress = time.Now()
-				c.page.notify("progress", js.ValueOf(bridge.List{stage, fraction}))
-			}
+			c.page.notify("progress", js.ValueOf(bridge.List{stage, fraction}))
 		}
+		var stop func()
+		observer, stop = observer.Throttled()
+		defer stop()
 	}
 	parsed, err := catalogue.All.ParseLink(request.Link)
 	if err != nil {
@@ -81,25 +71,4 @@ func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) 
 		return js.Undefined(), ctx.Err()
 	}
 	return encode(outcome{result, work.Pack(err)}), nil
-}
-
-// spacedOut shows the first result at once, and then only the latest of each interval, until stopped.
-func spacedOut(show func(*report.Result)) (send func(*report.Result), stop func()) {
-	var latest *report.Result
-	var timer *time.Timer
-	var flush func()
-	flush = func() {
-		timer = nil
-		if latest != nil {
-			show(latest)
-			latest, timer = nil, time.AfterFunc(quietAtFirst+updateEvery, flush)
-		}
-	}
-	send = func(result *report.Result) {
-		latest = result
-		if timer == nil {
-			flush()
-		}
-	}
-	return send, func() { latest = nil }
 }

@@ -74,9 +74,6 @@ func (c *Crew) spawn(start bridge.Object, transfer bridge.List, onMessage js.Fun
 	return worker
 }
 
-// Hire starts the workers ahead of their first run.
-func (c *Crew) Hire() { c.hire() }
-
 func (c *Crew) hire() *team {
 	if c.team != nil {
 		return c.team

@@ -19,11 +19,14 @@ const keptBytes = 4 << 20
 
 // unload calls read with a message, and then keeps its buffer.
 func (c *carriers) unload(body js.Value, read func(io.Reader) error) error {
-	length := body.Length()
+	length, buffer := body.Length(), body.Get("buffer")
+	err := read(&arrayReader{array: body, length: length})
 	if length <= keptBytes && len(c.spare) < 2*maxWorkers {
-		defer func(buffer js.Value) { c.spare = append(c.spare, buffer) }(body.Get("buffer"))
+		c.spare = append(c.spare, buffer)
+	} else if buffer.Get("transfer").Truthy() { // this frees it at once, not after Go's collector and then the browser's
+		buffer.Call("transfer", 0)
 	}
-	return read(&arrayReader{array: body, length: length})
+	return err
 }
 
 func (c *carriers) load(message work.Message) js.Value {
