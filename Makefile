@@ -35,12 +35,12 @@ run: build
 test: test-native test-wasm test-browser
 
 test-native:
-	go test ./core/... ./app/...
+	go test ./core/... ./app/... ./wasm/jumps
 	GOEXPERIMENT= go test ./core/linalg ./core/kernel
 
 # The packages that start goroutines or share memory with them. The race detector needs a C compiler.
 test-race:
-	RAPID_CHECKS=15 go test -race ./core/work ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
+	RAPID_CHECKS=15 go test -race ./core/work ./core/study ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
 
 # The same numerical tests, compiled to wasm and run in the browser.
 test-wasm: browser

@@ -13,20 +13,31 @@ import (
 )
 
 func main() {
-	// Collections are dear in wasm and memory never shrinks. An untouched ballast spaces them out while the heap is
-	// small, and a low ratio keeps garbage modest once it holds tiles.
-	ballast := make([]byte, 48<<20)
-	debug.SetGCPercent(40)
-	debug.SetMemoryLimit(3 << 30)
-
 	switch start := bridge.Global.Get("kernelscopeStart"); start.Get("role").String() {
 	case "page":
+		paceCollections(32 << 20)
 		runPage(start)
 	case "coordinator":
+		paceCollections(96 << 20)
 		pool.RunCoordinator(start)
 	default:
+		paceCollections(176 << 20)
 		pool.RunShard(start)
 	}
 	<-make(chan struct{})
-	runtime.KeepAlive(ballast)
 }
+
+// paceCollections puts the first one off until the heap has some bytes, so that a first figure need not wait for the
+// collector's code to be compiled. Later ones are dear too, and memory never shrinks. An untouched ballast spaces them
+// out while the heap is small, and a low ratio keeps garbage modest once it holds tiles.
+func paceCollections(firstAt int64) {
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstAt)
+	runtime.AddCleanup(new([2]int64), func(ballastBytes int) {
+		debug.SetMemoryLimit(3 << 30)
+		ballast = make([]byte, ballastBytes)
+		debug.SetGCPercent(40)
+	}, 48<<20)
+}
+
+var ballast []byte //nolint:unused // it only has to be there

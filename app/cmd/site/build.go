@@ -21,6 +21,7 @@ import (
 	"kernelscope/core/disk"
 	"kernelscope/core/study"
 	"kernelscope/static"
+	"kernelscope/wasm/jumps"
 )
 
 type options struct{ out, datasets, version string }
@@ -67,7 +68,10 @@ func compile(pkg string) ([]byte, error) {
 	}
 	_, err = goTool(wasmTarget, append(args, pkg)...)
 	module, readErr := os.ReadFile(output)
-	return zipped(module), errors.Join(err, readErr, os.RemoveAll(folder))
+	if err := errors.Join(err, readErr, os.RemoveAll(folder)); err != nil {
+		return nil, err
+	}
+	return zipped(jumps.Shorten(module)), nil
 }
 
 // gatherAssets returns the gzipped modules and datasets by name, and the names of the optional datasets among them.

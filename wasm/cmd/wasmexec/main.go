@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"kernelscope/wasm/chrome"
+	"kernelscope/wasm/jumps"
 )
 
 // The test's output is collected through the runtime's file system stub.
@@ -61,10 +62,16 @@ func run(args []string) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	files := map[string]string{"/runtime": filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"), "/module": args[0]}
+	module, err := os.ReadFile(args[0])
+	if err != nil {
+		return o, err
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path, found := files[r.URL.Path]; found {
-			http.ServeFile(w, r, path)
+		switch r.URL.Path {
+		case "/runtime":
+			http.ServeFile(w, r, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
+		case "/module":
+			_, _ = w.Write(jumps.Shorten(module)) // as the site's is; if this fails, so does the script
 		}
 	}))
 	defer server.Close()
