@@ -69,10 +69,11 @@ func (p Preparation) Coordinates(ctx context.Context, pool work.Pool, s *Selecti
 	switch {
 	case err != nil:
 		return nil, linalg.Matrix{}, err
-	case block.Bytes != nil:
-		return transform, block.Head(block.Rows), nil
+	case block.Bytes == nil:
+		return transform, linalg.Shape(block.Floats, block.Rows, block.Cols), nil
 	}
-	return transform, linalg.Shape(block.Floats, block.Rows, block.Cols), nil
+	x, err := transform.Apply(ctx, block)
+	return transform, x, err
 }
 
 // Points is Coordinates, but pixels that the preparation does not change stay bytes.
@@ -86,7 +87,7 @@ func (p Preparation) Points(ctx context.Context, pool work.Pool, s *Selection, r
 		return nil, block, err
 	}
 	if block.Bytes != nil && t.Centre == nil && t.Directions.Rows == 0 && !t.Signs {
-		return t, block, CheckSize(block.Rows, block.Cols)
+		return t, block, nil
 	}
 	x, err := t.Apply(ctx, block)
 	return t, BlockOf(x), err

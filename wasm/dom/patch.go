@@ -29,13 +29,13 @@ func patchChildren(have, want js.Value) {
 }
 
 func counterpart(old, fresh js.Value) js.Value {
-	id, name := bridge.Text(fresh.Get("id")), fresh.Get("nodeName").String()
+	id, name := fresh.Get("id"), fresh.Get("nodeName") // equal strings are one value, which spares copying them
 	for ; old.Truthy(); old = old.Get("nextSibling") {
-		oldID := bridge.Text(old.Get("id"))
-		if oldID == id && old.Get("nodeName").String() == name {
+		oldID := old.Get("id")
+		if oldID.Equal(id) && old.Get("nodeName").Equal(name) {
 			return old
 		}
-		if id == "" && oldID == "" {
+		if !id.Truthy() && !oldID.Truthy() {
 			break
 		}
 	}
@@ -59,9 +59,10 @@ func focusNew(node js.Value) {
 }
 
 func patch(have, want js.Value) {
-	name := want.Get("nodeName").String()
-	switch {
-	case have.Call("isEqualNode", want).Bool():
+	if have.Call("isEqualNode", want).Bool() {
+		return
+	}
+	switch name := want.Get("nodeName").String(); {
 	case name == "#text" || name == "svg" && !want.Get("classList").Call("contains", "handles").Bool(): // they hold no state
 		have.Call("replaceWith", want)
 	case name == "INPUT" || name == "SELECT" || name == "TEXTAREA":

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/param"
@@ -17,12 +18,13 @@ import (
 
 const (
 	usualPool, usualTests = 5000, 1000
+	largestOnData         = 32768
 	fourLearners          = "ridge=0&compare=kernel=laplace&compare=kernel=gaussian&compare=kernel=laplace,learner=svm&compare=kernel=gaussian,learner=svm"
 )
 
 var (
 	dataLearners = learners.OrPrecomputed()
-	poolSize     = input.Samples.Automatic("5,000, or all rows if fewer", input.Data).With(func(s *param.Spec) {
+	poolSize     = input.Samples.Automatic("5,000, or twice a size that needs more; at most all rows", input.Data, sizes).With(func(s *param.Spec) {
 		s.Label, s.Min, s.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
 	})
 	suitedLength = length.Automatic("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", input.Coordinates, learners.Choice)
@@ -34,7 +36,9 @@ var LearningCurve = &study.Study{
 	About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
 	Params: param.Join(
 		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams,
-		sizes.With(func(s *param.Spec) { s.Auto = "8, 16 and so on to 1,024, or less for a small pool" }),
+		sizes.With(func(s *param.Spec) {
+			s.Max, s.Auto = largestOnData, "8, 16 and so on to 1,024, or less for a small pool"
+		}),
 		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
 		input.Learner, dataLearners.SuitedParams(input.Coordinates).Replace(suitedLength),
 		input.Ridge.Automatic("tuned", input.Coordinates, learners.Choice, input.ArchitectureParams, length, input.Target, input.Noise).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
@@ -66,6 +70,9 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	n := list.Last(d.Sizes)
 	if n > room {
 		return nil, sizes.Blame("sizes goes up to %d, and the pool has only %d rows besides those to test on; raise samples or lower sizes", n, room)
+	}
+	if err := dataset.CheckSize(n+d.Tests, d.X.Cols); err != nil {
+		return nil, sizes.Blame("with the test points, %s", err)
 	}
 	dataLearners.Suit(r, input.SpreadOf(d.X, dataLearners.Chosen(r).Reach))
 	typical := d.X.Head(scaling.TypicalPoints)
@@ -109,7 +116,11 @@ type pool struct {
 }
 
 func loadPool(ctx context.Context, r *study.Run) (data pool, err error) {
-	t, target, err := input.Supervised(ctx, r, usualPool)
+	wanted := usualPool
+	if sizes.HasValue(r) && slices.Max(sizes.Of(r)) > usualPool-usualTests {
+		wanted = 2 * slices.Max(sizes.Of(r))
+	}
+	t, target, err := input.Supervised(ctx, r, wanted)
 	if err != nil {
 		return data, err
 	}
@@ -117,7 +128,7 @@ func loadPool(ctx context.Context, r *study.Run) (data pool, err error) {
 	if err != nil {
 		return data, err
 	}
-	poolSize.Resolve(r, min(poolSize.OrElse(r, usualPool), len(s.Rows)))
+	poolSize.Resolve(r, min(poolSize.OrElse(r, wanted), len(s.Rows)))
 	rows := input.Order(r).Of(s.Rows, "shuffle", 0)[:poolSize.Of(r)]
 	r.Stage("Preparing the data")
 	data.Data, err = scaling.Prepare(ctx, r.Pool, s, rows, input.Preparation(r, s), input.UsesSVM.Holds(r))

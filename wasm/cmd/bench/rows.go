@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"kernelscope/core/report"
 	"kernelscope/wasm/chrome"
 )
 
@@ -20,11 +21,13 @@ func newSeeds(tab chrome.Tab, link string, times int) float64 {
 }
 
 func (b *bench) figure1() {
-	numpy, _ := peer(5, "figure1_numpy.py")
+	numpy, factored := peer(5, "figure1_numpy.py")
+	sameMethod, iterated := peer(5, "figure1_iterated.py", "figure1")
 	tab := b.loaded("")
 	twoWorkers := newSeeds(tab, "learnability?", 9)
 	b.row("Figure 1 in Chromium, new seed", twoWorkers, numpy, againstFactor("learnability?seed=2", pageResult(tab, "learnability?seed=2")))
-	b.row("The same at ridge 0.01", newSeeds(tab, "learnability?ridge=0.01&", 5), numpy, againstFactor("learnability?ridge=0.01&seed=2", pageResult(tab, "learnability?ridge=0.01&seed=2")))
+	b.row("The same, against NumPy with our algorithm", twoWorkers, sameMethod, within("that peer is off the other by", math.Abs(iterated-factored), 1e-6))
+	b.row("Figure 1 in Chromium at ridge 0.01", newSeeds(tab, "learnability?ridge=0.01&", 5), numpy, againstFactor("learnability?ridge=0.01&seed=2", pageResult(tab, "learnability?ridge=0.01&seed=2")))
 	tab.Close()
 
 	var last result
@@ -70,12 +73,31 @@ func (b *bench) untuned() {
 		name, query string
 		peer        []string
 	}{
-		{"d = 3", "dim=3&", []string{"10000", "3"}}, {"d = 100", "dim=100&", []string{"10000", "100"}}, {"d = 784", "dim=784&", []string{"10000", "784"}},
+		{"d = 100", "dim=100&", []string{"10000", "100"}}, {"d = 784", "dim=784&", []string{"10000", "784"}},
 		{"ridge 0.0001", "ridge=0.0001&", nil}, {"10 hidden layers (the peer has one)", "depth=10&", nil}, {"1,000 samples", "samples=1000&", []string{"1000"}},
 	} {
 		link := "learnability?" + c.query
 		numpy, _ := peer(3, "figure1_numpy.py", c.peer...)
 		b.row("Figure 1 in Chromium with "+c.name, newSeeds(tab, link, 3), numpy, againstFactor(link+"seed=2", pageResult(tab, link+"seed=2")))
+	}
+}
+
+// sweep takes the corners of the usual settings, and the dimensions at which the preconditioner changes.
+func (b *bench) sweep() {
+	tab := b.loaded("")
+	defer tab.Close()
+	for _, c := range []struct {
+		samples int
+		dims    []int
+	}{{8000, []int{3, 6, 14, 23, 32, 50}}, {16000, []int{3, 50}}} {
+		numpy, _ := peer(3, "figure1_numpy.py", fmt.Sprint(c.samples)) // neither dimension nor ridge matters to it here
+		for _, dim := range c.dims {
+			for _, ridge := range []float64{0.01, 1} {
+				link := fmt.Sprintf("learnability?samples=%d&dim=%d&ridge=%g&", c.samples, dim, ridge)
+				work := fmt.Sprintf("Figure 1 in Chromium with %s samples, d = %d, ridge %g", report.Whole(c.samples), dim, ridge)
+				b.row(work, newSeeds(tab, link, 3), numpy, againstFactor(link+"seed=2", pageResult(tab, link+"seed=2")))
+			}
+		}
 	}
 }
 

@@ -35,22 +35,27 @@ def on_sphere(rng: np.random.Generator, n: int, dim: int) -> np.ndarray:
     return x / np.linalg.norm(x, axis=1, keepdims=True)
 
 
-def figure1(samples: int, dim: int, ridge: float) -> np.ndarray:
-    """Cross-dataset learnability of one random harmonic of each degree, at every size."""
+def problem(samples: int, dim: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The points, one random harmonic of each degree on them, and the eigenvalues from degree 0 on."""
     rng = np.random.default_rng(1)
     x = on_sphere(rng, samples, dim)
 
     node, weight = roots_legendre(200)
     angle = (node + 1) * np.pi / 2
     t, weight = np.cos(angle), weight * np.sin(angle) ** (dim - 2)
-    features, eigenvalues = [], []
+    features, eigenvalues = [], [np.average(ntk(t), weights=weight)]
     for degree in DEGREES:
         p = zonal(degree, dim, t)
         eigenvalues.append(np.average(ntk(t) * p, weights=weight))
         w, c = on_sphere(rng, 32, dim), rng.standard_normal(32)
         variance = c @ zonal(degree, dim, w @ w.T) @ c * np.average(p * p, weights=weight)
         features.append(zonal(degree, dim, x @ w.T) @ c / np.sqrt(variance))
+    return x, np.column_stack(features), np.array(eigenvalues)
 
+
+def figure1(samples: int, dim: int, ridge: float) -> np.ndarray:
+    """Cross-dataset learnability of each harmonic, at every size."""
+    x, features, eigenvalues = problem(samples, dim)
     gram = x @ x.T
 
     def fill(i: int) -> None:
@@ -62,12 +67,12 @@ def figure1(samples: int, dim: int, ridge: float) -> np.ndarray:
     np.fill_diagonal(gram, ntk(np.array(1.0)) + ridge)
 
     upper = cholesky(gram.T, overwrite_a=True, check_finite=False)
-    u = solve_triangular(upper, np.column_stack(features), trans="T", check_finite=False)
-    return np.cumsum(u * u, axis=0) * eigenvalues
+    u = solve_triangular(upper, features, trans="T", check_finite=False)
+    return np.cumsum(u * u, axis=0) * eigenvalues[1:]
 
 
 if __name__ == "__main__":
     samples, dim, ridge = (sys.argv[1:] + ["10000", "14", "1"][len(sys.argv) - 1 :])[:3]
     start = time.perf_counter()
     curves = figure1(int(samples), int(dim), float(ridge))
-    print(json.dumps({"seconds": time.perf_counter() - start, "cross_dataset": curves[-1].tolist()}))
+    print(json.dumps({"seconds": time.perf_counter() - start, "cross_dataset": curves[-1].tolist(), "value": curves[-1, -1]}))
