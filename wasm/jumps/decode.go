@@ -7,10 +7,12 @@ import (
 
 // The opcodes that have a part in jumps.
 const (
-	opBlock, opLoop, opIf, opEnd = 0x02, 0x03, 0x04, 0x0b
-	opBr, opBrIf, opBrTable      = 0x0c, 0x0d, 0x0e
-	opLocalGet, opLocalSet       = 0x20, 0x21
-	opI32Const                   = 0x41
+	opBlock, opLoop, opIf, opEnd   = 0x02, 0x03, 0x04, 0x0b
+	opBr, opBrIf, opBrTable        = 0x0c, 0x0d, 0x0e
+	opLocalGet, opLocalSet         = 0x20, 0x21
+	opI32Const, opI32Eqz, opI32Sub = 0x41, 0x45, 0x6b
+
+	noResult = 0x40 // the type of a block
 )
 
 // A reader goes through a module's bytes. Past their end it panics.
@@ -45,6 +47,8 @@ type instruction struct {
 }
 
 func (i instruction) is(op byte) bool { return i.bytes[0] == op }
+
+func (i instruction) isBranch() bool { return i.is(opBr) || i.is(opBrIf) }
 
 // instruction reads one of those that Go's assembler writes.
 func (r *reader) instruction() instruction {
