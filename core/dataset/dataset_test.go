@@ -76,7 +76,7 @@ func TestWhiteningKeepsOnlyRealDirections(t *testing.T) {
 }
 
 func TestLanczosMatchesASingularValueDecomposition(t *testing.T) {
-	const rows, cols, kept = 300, 200, 9
+	const rows, cols, kept = 4301, 200, 9
 	rng := rand.New(rand.NewPCG(1, 1))
 	b, dense := Block{Rows: rows, Cols: cols, Unit: 1, IsImage: true, Bytes: make([]byte, rows*cols)}, mat.NewDense(rows, cols, nil)
 	for i := range b.Bytes {
@@ -87,8 +87,8 @@ func TestLanczosMatchesASingularValueDecomposition(t *testing.T) {
 	var directions mat.Dense
 	pc.PrincipalComponents(dense, nil)
 	pc.VectorsTo(&directions)
-	for _, workers := range []int{1, 3} {
-		transform := must(Preparation{Components: kept}.Fit(t.Context(), work.NewLocal(workers, 0), b))
+	for i, block := range []Block{b, b, BlockOf(b.Head(rows)), BlockOf(b.Head(rows))} { // pixels have a way of their own
+		transform := must(Preparation{Components: kept}.Fit(t.Context(), ref.Wire{Local: work.NewLocal(1+i%2*2, 0)}, block))
 		ref.Tolerance{Rtol: 1e-10}.CheckAll(t, "variances", transform.Variances, pc.VarsTo(nil)[:kept])
 		for i := range kept {
 			want := mat.Col(nil, i, &directions)
@@ -97,5 +97,12 @@ func TestLanczosMatchesASingularValueDecomposition(t *testing.T) {
 			}
 			ref.Tolerance{Atol: 1e-9}.CheckAll(t, "direction", transform.Directions.Row(i), want)
 		}
+	}
+}
+
+func TestEqualPicturesHaveNoComponent(t *testing.T) {
+	b := Block{Rows: 49, Cols: 4, Unit: 1. / 255, IsImage: true, Bytes: slices.Repeat([]byte{1, 77, 200, 255}, 49)}
+	if _, err := (Preparation{Components: 2}).Fit(t.Context(), work.NewLocal(2, 0), b); linalg.HasPairTile && (err == nil || !strings.Contains(err.Error(), "all rows are the same")) {
+		t.Error(err)
 	}
 }

@@ -93,3 +93,24 @@ func TestAlmostEqualRowsKeepTheirDistance(t *testing.T) {
 		}
 	}
 }
+
+func TestWideRowsFillSeveralTilesAtOnce(t *testing.T) {
+	k, x := kernel.Laplace{Length: 2}, ref.SkewedPoints(rand.New(rand.NewPCG(1, 1)), 2400, 70)
+	if off := productError(t.Context(), operator.Local(k, x, 30<<20), k, x, true); !(off < 1e-10) {
+		t.Errorf("the products are off by %g", off)
+	}
+}
+
+func TestTilesAreKeptIfAThirdOfThemFit(t *testing.T) {
+	x := ref.SkewedPoints(rand.New(rand.NewPCG(1, 1)), 1024, 5)
+	for ridge, entryBytes := range map[float64]int{0: 8, 1: 4} {
+		for percent, keeps := range map[int]bool{36: false, 40: true} { // of which tiles may take seven eighths
+			op := operator.Local(kernel.Gaussian{Length: 1}, x, entryBytes*1024*(1024+128)/2*percent/100)
+			op.Prepare(t.Context(), ridge)
+			if share, _ := op.Kept(); share > 0 != keeps {
+				t.Errorf("with ridge %g and %d%%, a share of %g is kept", ridge, percent, share)
+			}
+			op.Close()
+		}
+	}
+}

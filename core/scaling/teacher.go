@@ -3,6 +3,7 @@ package scaling
 import (
 	"context"
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -72,7 +73,8 @@ var lessonTask = work.Define("lesson", func(ctx context.Context, memory *work.Me
 // points of ascending sizes. After a refusal the sizes before it come back with the error.
 func (l Lesson) Errors(ctx context.Context, train, test linalg.Matrix, sizes []int, budget int) (errors [][]float64, failure error) {
 	solver := solve.New(solve.System{K: operator.Local(l.Student, train, budget), Ridge: l.Ridge, Method: solve.AlwaysFactor})
-	teacher := teaching{l.teacherGaps().On(train.ColRange(0, l.Seen)), train.ColRange(0, l.Seen)}
+	teacher := teaching{gram: l.teacherGaps().On(train.ColRange(0, l.Seen)), train: train.ColRange(0, l.Seen)}
+	teacher.isStudent = l.Ridge == 0 && l.Filter == 0 && l.Seen == train.Cols && reflect.DeepEqual(l.Student, l.Teacher)
 	errors = make([][]float64, len(sizes))
 	for first := 0; first < test.Rows && len(errors) > 0; first += testBlock {
 		rows := list.Count(min(first+testBlock, test.Rows))[first:]
@@ -111,6 +113,8 @@ func (l Lesson) teacherGaps() kernel.Kernel {
 type teaching struct {
 	gram  kernel.Gram
 	train linalg.Matrix
+
+	isStudent bool // which then interpolates, with K_T w = 1 - g
 }
 
 func (t teaching) gaps(rows linalg.Matrix, cols int) linalg.Matrix {
@@ -119,9 +123,30 @@ func (t teaching) gaps(rows linalg.Matrix, cols int) linalg.Matrix {
 	return g
 }
 
+// ownErrors is errors for a teacher that is its own student: 1 - sum w + w.g, which takes no product with G. But
+// rounding moves that by about epsilon |w|^2, so it returns nil for errors that are not far larger.
+func (t teaching) ownErrors(weights, toTest linalg.Matrix) []float64 {
+	const leastError = 1e-5 // for weights of length 1
+	if !t.isStudent {
+		return nil
+	}
+	e, squares := make([]float64, weights.Rows), 0.0
+	for i := range e {
+		w := weights.Row(i)
+		e[i], squares = 1-floats.Sum(w)+linalg.Dot(w, toTest.Row(i)), squares+max(1, linalg.Dot(w, w))
+	}
+	if floats.Sum(e) < leastError*squares {
+		return nil
+	}
+	return e
+}
+
 // errors returns (1 - sum w)^2 + 2 w.g - w'Gw for each row w of weights and g of toTest. In this form a tiny error
 // keeps its digits.
 func (t teaching) errors(weights, toTest linalg.Matrix) []float64 {
+	if e := t.ownErrors(weights, toTest); e != nil {
+		return e
+	}
 	e := make([]float64, weights.Rows)
 	for i := range e {
 		missing := 1 - floats.Sum(weights.Row(i))

@@ -177,3 +177,26 @@ func TestCountsStandForCopies(t *testing.T) {
 		ref.Tolerance{Atol: 1e-5}.CheckAll(t, "weights", got.Row(0), want[:large])
 	}
 }
+
+func TestKnownColumnsSparePasses(t *testing.T) {
+	for _, ridge := range []float64{1, 1e-4} { // which is too small for a preconditioner in float32
+		p, passes := newProblem(large, ridge), map[bool]int32{}
+		p.kernel = kernel.Gaussian{Length: 6}
+		picked, factor := linalg.PivotedCholesky(kernel.Matrix(p.kernel, p.x, p.x), 150, 1e-9)
+		columns := kernel.Matrix(p.kernel, p.x, p.x.Pick(picked))
+		linalg.SolveLower(factor, columns)
+		for _, offered := range []bool{false, true} {
+			k := &faulty{Dense: p.dense(plenty)}
+			solver := solve.New(solve.System{K: k, Ridge: ridge, Method: solve.AlwaysIterate})
+			if offered {
+				solver.MoreKnown = func(most int) linalg.Matrix { return columns.ColRange(0, min(most, columns.Cols)) }
+			}
+			got, want := ref.Must(solver.Weights(t.Context(), p.vectors.RowRange(0, 1))), ref.Weights(p.kernel, p.x, ridge, p.vectors.Row(0))
+			ref.Tolerance{Atol: 1e-6 / ridge}.CheckAll(t, "weights", got.Data, want)
+			passes[offered] = k.products.Load()
+		}
+		if passes[true] >= passes[false] {
+			t.Errorf("at ridge %g it takes %d passes with them, and %d without", ridge, passes[true], passes[false])
+		}
+	}
+}

@@ -132,6 +132,14 @@ func TestBadInputAndBack(t *testing.T) {
 	b.clean()
 }
 
+func TestAPageThatRunsNothingHiresNoWorkers(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/lessons/glossary"))
+	b.wait(query("#lessons-glossary"))
+	b.expect("workers.size", "0")
+	b.visit("#/bound")
+	b.expect("workers.size > 1", "true")
+}
+
 func TestCrashedWorkerIsReplaced(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/learnability?samples=3000&repeats=30"))
 	b.wait(query(`[data-state="running"]`))

@@ -94,3 +94,9 @@ func TestFitPastTheFactoringLimitStillPredicts(t *testing.T) {
 		}
 	}
 }
+
+func TestThePoolGrowsWithTheSizes(t *testing.T) {
+	if r := run(t, "learning-curve?data=gaussian&ridge=0.1&repeats=1&sizes=100,4100"); r.Param("samples") != "8200" {
+		t.Errorf("the pool has %s rows", r.Param("samples"))
+	}
+}
