@@ -2,6 +2,7 @@ package scaling_test
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"kernelscope/core/random"
 	"kernelscope/core/scaling"
 	"kernelscope/core/solve"
+	"kernelscope/core/symmetry"
 	"kernelscope/core/work"
 )
 
@@ -146,6 +148,23 @@ func TestLearningCurveDoesNotDependOnTheBudget(t *testing.T) {
 		got := ref.Must(d.Run(t.Context(), ref.Wire{Local: work.NewLocal(2, bytes)}, func(scaling.Curve) {}))
 		ref.Tolerance{Rtol: 1e-6}.CheckAll(t, "errors", got.Errors, want.Errors)
 		ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "neighbours", got.Neighbours, want.Neighbours)
+	}
+}
+
+// A student that is its own teacher takes a shorter way. The least ridge changes no digit, but bars that way.
+func TestAStudentThatIsItsOwnTeacherGetsTheSameErrors(t *testing.T) {
+	rng, sizes := rand.New(rand.NewPCG(1, 2)), []int{3, 40, 300}
+	for _, dim := range []int{2, 4, 9} {
+		sphere := symmetry.Sphere{Dim: dim}
+		train, test := sphere.Sample(rng, 300), sphere.Sample(rng, 30)
+		for _, k := range []kernel.Radial{kernel.Laplace{Length: 2}, kernel.Matern{Length: 4, Nu: 1.5}} {
+			short := scaling.Lesson{Teacher: k, Student: k, Seen: dim}
+			long := scaling.Lesson{Teacher: k, Student: k, Seen: dim, Ridge: math.SmallestNonzeroFloat64}
+			got, want := ref.Must(short.Errors(t.Context(), train, test, sizes, budget)), ref.Must(long.Errors(t.Context(), train, test, sizes, budget))
+			for i := range sizes {
+				ref.Tolerance{Rtol: 1e-6, Atol: 1e-9 * stat.Mean(want[i], nil)}.CheckAll(t, "errors", got[i], want[i])
+			}
+		}
 	}
 }
 
