@@ -49,41 +49,26 @@ type profileArgs struct {
 
 func at[T Element](base unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(base, offset)) }
 
-func tileScalar[T Real](p *tileArgs) {
-	size, width := SizeOf[T](), PanelWidth[T]()
-	for j := range p.panels * width {
-		var results [tileRows]T
-		b, c := j/width*p.bPanel+j%width*size, j/width*p.cPanel+j%width*size
-		for i := range results {
-			for k := range p.depth {
-				results[i] += *at[T](p.a, i*p.aRow+k*p.aCol) * *at[T](p.b, b+k*p.bRow)
-			}
-			if results[i] *= T(p.alpha); p.keep != 0 {
-				results[i] += *at[T](p.c, c+i*p.cRow)
-			}
-		}
-		for i, result := range results {
-			*at[T](p.c, c+i*p.cRow) = result
-		}
-	}
-}
+func tileScalar[T Real](p *tileArgs) { tileOf(p, func(a, b T) T { return a * b }) }
 
 // tilePairsScalar is the tile for factors of Pairs, whose sums must fit 32 bits, and a result in float64.
-func tilePairsScalar(p *tileArgs) {
-	width := PanelWidth[Pair]()
+func tilePairsScalar(p *tileArgs) { tileOf(p, Pair.dot) }
+
+func tileOf[C Real, T Element](p *tileArgs, times func(T, T) C) {
+	width := PanelWidth[T]()
 	for j := range p.panels * width {
-		var results [tileRows]float64
-		b, c := j/width*p.bPanel+j%width*4, j/width*p.cPanel+j%width*8
+		var results [tileRows]C
+		b, c := j/width*p.bPanel+j%width*SizeOf[T](), j/width*p.cPanel+j%width*SizeOf[C]()
 		for i := range results {
 			for k := range p.depth {
-				results[i] += at[Pair](p.a, i*p.aRow+k*p.aCol).dot(*at[Pair](p.b, b+k*p.bRow))
+				results[i] += times(*at[T](p.a, i*p.aRow+k*p.aCol), *at[T](p.b, b+k*p.bRow))
 			}
-			if results[i] *= p.alpha; p.keep != 0 {
-				results[i] += *at[float64](p.c, c+i*p.cRow)
+			if results[i] *= C(p.alpha); p.keep != 0 {
+				results[i] += *at[C](p.c, c+i*p.cRow)
 			}
 		}
 		for i, result := range results {
-			*at[float64](p.c, c+i*p.cRow) = result
+			*at[C](p.c, c+i*p.cRow) = result
 		}
 	}
 }
