@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	blasgonum "gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 )
 
@@ -115,6 +116,23 @@ func checkLoops[T Real](t *testing.T, tolerance float64) {
 func TestVectorLoopsMatchTheirDefinitions(t *testing.T) {
 	checkLoops[float32](t, 1e-5)
 	checkLoops[float64](t, 1e-12)
+}
+
+func TestLookingUpMatchesItsDefinition(t *testing.T) {
+	cube := func(values []float64) {
+		for i, t := range values {
+			values[i] = t * t * t
+		}
+	}
+	p, cosines := fitPieces(1, cube, 1e-12), []float64{-1, 0.3, -0.77, 0.9999, 0, 1, 0.5}
+	got, scalar, exact := slices.Clone(cosines), slices.Clone(cosines), slices.Clone(cosines)
+	cube(exact[:5]) // the sixth is on the cusp
+	if done, want := lookUp(p, &got[0], len(got)), lookUpScalar(p, &scalar[0], len(scalar)); done != 5 || want != 5 {
+		t.Errorf("looked up %d, and by the definition %d", done, want)
+	}
+	if !floats.EqualApprox(got, scalar, 1e-14) || !floats.EqualApprox(got, exact, 1e-12) {
+		t.Errorf("got %v, by the definition %v, exactly %v", got, scalar, exact)
+	}
 }
 
 func TestAProfileHoldsAtEveryDistanceFromItsCusp(t *testing.T) {

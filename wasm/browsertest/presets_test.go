@@ -73,6 +73,7 @@ func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
 	hasRealData := b.addOptionalData()
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, s := range catalogue.All {
+		embedded := map[string]bool{} // by the controls on offer; an embed computes its figure anew
 		for _, preset := range s.Presets {
 			t.Run(s.Name+" "+preset.Title, func(t *testing.T) {
 				b := tab{b.Tab, t, b.downloads}
@@ -87,6 +88,10 @@ func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
 				b.expect(`(labels => labels.filter((label, i) => labels.indexOf(label) < i))([...document.querySelectorAll(".share .picks label")].map(e => e.innerText))`, "")
 				b.wait(query("#share-text") + fmt.Sprintf(".value.includes(%q)", "controls="+offered+`"`))
 				parts := snippetParts.FindStringSubmatch(html.UnescapeString(b.text(query("#share-text") + ".value")))
+				if embedded[offered] {
+					return
+				}
+				embedded[offered] = true
 
 				b.visit(parts[1])
 				b.expect(query(".answer .sentence")+".innerText", answer)
