@@ -35,7 +35,7 @@ run: build
 test: test-native test-wasm test-browser
 
 test-native:
-	go test ./core/... ./app/... ./wasm/jumps
+	go test ./core/... ./app/... ./wasm/rewrite
 	GOEXPERIMENT= go test ./core/linalg ./core/kernel
 
 # The packages that start goroutines or share memory with them. The race detector needs a C compiler.

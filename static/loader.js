@@ -51,18 +51,41 @@
   const unpack = async (name) => new Response(await open(name)).blob();
 
   /**
-   * The module is compiled while it arrives.
+   * @param {number[]} code of a function that returns a SIMD vector
+   * @returns {boolean} whether the browser knows its instructions
+   */
+  function knows(code) {
+    const header = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0];
+    return globalThis.WebAssembly?.validate(new Uint8Array([...header, 10, code.length + 4, 1, code.length + 2, 0, ...code, 11]));
+  }
+  const vector = [65, 0, 253, 15];
+  const multiplyAdd = [...vector, ...vector, ...vector, 253, 133, 2];
+
+  /**
+   * The module is compiled while it arrives. Where the browser has a fused multiply-add, the build's edits put that in.
    * @param {string} name
    * @returns {Promise<WebAssembly.Module>}
    */
-  const compile = async (name) => WebAssembly.compileStreaming(new Response(await open(name), { headers: { "Content-Type": "application/wasm" } }));
-
-  /** A module whose one function makes a SIMD vector. */
-  const simdProbe = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11];
+  async function compile(name) {
+    /** @type {[offset: number, value: number][]} */
+    const edits = (knows(multiplyAdd) && JSON.parse(document.getElementById("fusions").textContent)[name]) || [];
+    let passed = 0;
+    const editor = new TransformStream({
+      transform(chunk, out) {
+        for (const [offset, value] of edits) {
+          if (offset >= passed && offset < passed + chunk.length) chunk[offset - passed] = value;
+        }
+        passed += chunk.length;
+        out.enqueue(chunk);
+      },
+    });
+    const module = (await open(name)).pipeThrough(editor);
+    return WebAssembly.compileStreaming(new Response(module, { headers: { "Content-Type": "application/wasm" } }));
+  }
 
   /** @returns {Promise<(link: string, resolve: (result: object) => void, reject: (error: Error) => void) => void>} */
   async function start() {
-    if (!globalThis.WebAssembly?.validate(new Uint8Array(simdProbe)) || !globalThis.DecompressionStream) {
+    if (!knows(vector) || !globalThis.DecompressionStream) {
       throw new Error("this browser lacks WebAssembly SIMD. Use Chrome or Edge 97, Firefox 113, Safari 16.4, or anything later");
     }
     if (embedded) {

@@ -17,8 +17,8 @@
 // With one operand the assembler drops an offset or a lane.
 #define STORE(off) V128Store $0, $off
 
-// acc += a b
-#define MADD(acc, a, b) Get acc; Get a; Get b; MUL; ADD; Set acc
+// acc += a b. A local added to a product is the form that rewrite.Fused looks for.
+#define MADD(acc, a, b) Get a; Get b; MUL; Get acc; ADD; Set acc
 
 #define SPREAD(a, off) ADDR(R5); SPLAT(a, 0); STORE(off); MOVE(a, R7)
 #define TILE_ROW(off, lo, hi) LOAD(R8, off); Set V10; MADD(lo, V10, V8); MADD(hi, V10, V9)

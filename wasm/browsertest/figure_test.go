@@ -214,6 +214,18 @@ func TestBrowserWithoutSIMDIsToldSo(t *testing.T) {
 	open(t, withoutCaching(t).at(""), "WebAssembly.validate = () => false").waitText("lacks WebAssembly SIMD")
 }
 
+func TestArithmeticIsFusedOnlyWhereTheBrowserCan(t *testing.T) {
+	const link = "learnability?samples=3000"
+	const knowsOnlyTheFirstProbe = "{ let asked = 0; WebAssembly.validate = () => asked++ === 0; }"
+	fused := open(t, withoutCaching(t).at("#/bound")).run(link)
+	plain := open(t, withoutCaching(t).at("#/bound"), knowsOnlyTheFirstProbe).run(link)
+	matchesCommand(t, fused, link)
+	matchesCommand(t, plain, link)
+	if string(fused) == string(plain) {
+		t.Error("both round alike")
+	}
+}
+
 func TestShellShowsBeforeTheModule(t *testing.T) {
 	b := open(t, withoutCaching(t).at(""), "globalThis.fetch = () => new Promise(() => {})")
 	b.waitText("Figure 1: Fashion-MNIST")

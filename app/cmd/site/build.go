@@ -21,7 +21,7 @@ import (
 	"kernelscope/core/disk"
 	"kernelscope/core/study"
 	"kernelscope/static"
-	"kernelscope/wasm/jumps"
+	"kernelscope/wasm/rewrite"
 )
 
 type options struct{ out, datasets, version string }
@@ -71,17 +71,25 @@ func compile(pkg string) ([]byte, error) {
 	if err := errors.Join(err, readErr, os.RemoveAll(folder)); err != nil {
 		return nil, err
 	}
-	return zipped(jumps.Shorten(module)), nil
+	return rewrite.Jumps(module), nil
 }
 
-// gatherAssets returns the gzipped modules and datasets by name, and the names of the optional datasets among them.
-func gatherAssets(datasets string) (assets map[string][]byte, optional []string, err error) {
-	assets = map[string][]byte{}
+// addModules adds the gzipped modules to the assets, and returns the edits that fuse each one's arithmetic.
+func addModules(assets map[string][]byte) (fusions map[string][][2]int, err error) {
+	fusions = map[string][][2]int{}
 	for name, pkg := range map[string]string{"main": "./wasm", "workbook": "./wasm/workbook"} {
-		if assets[name], err = compile(pkg); err != nil {
-			return nil, nil, err
+		module, err := compile(pkg)
+		if err != nil {
+			return nil, err
 		}
+		assets[name], fusions[name] = zipped(module), rewrite.Fusions(module)
 	}
+	return fusions, nil
+}
+
+// gatherDatasets returns them gzipped, by name, and the names of the optional ones among them.
+func gatherDatasets(datasets string) (assets map[string][]byte, optional []string, err error) {
+	assets = map[string][]byte{}
 	for name, path := range static.Datasets() {
 		data, err := static.Data.ReadFile(path)
 		if err != nil {
@@ -115,7 +123,11 @@ func digest(parts ...[]byte) string {
 }
 
 func build(o options) error {
-	assets, optional, err := gatherAssets(o.datasets)
+	assets, optional, err := gatherDatasets(o.datasets)
+	if err != nil {
+		return err
+	}
+	fusions, err := addModules(assets)
 	if err != nil {
 		return err
 	}
@@ -143,13 +155,13 @@ func build(o options) error {
 	files["LICENCES.txt"] = []byte(licences)
 	credits := site.Prose["lessons/credits"]
 	site.Prose["lessons/credits"] += `<p><a href="LICENCES.txt">The licences in full</a></p>`
-	page := sources.page(site, addresses, nil)
+	page := sources.page(site, fusions, addresses, nil)
 	release := digest(page, files["LICENCES.txt"], files["manifest.webmanifest"], files["icon.svg"], files["icon-512.png"])
 	files["index.html"] = fmt.Appendf(page, "<!-- release %s -->\n", release)
 	cached, _ := json.Marshal(slices.Sorted(maps.Keys(files))) // strings always marshal
 	files["service-worker.js"] = fmt.Appendf(nil, "const RELEASE = %q;\nconst FILES = %s;\n%s", release, cached, sources["service-worker.js"])
 	site.Download, site.Prose["lessons/credits"] = "", credits+"<details><summary>The licences in full</summary><pre>"+html.EscapeString(licences)+"</pre></details>"
-	files[singleFile] = sources.page(site, nil, assets)
+	files[singleFile] = sources.page(site, fusions, nil, assets)
 
 	// Only assets are cleared: an author's own data may lie beside the site.
 	if err := errors.Join(os.RemoveAll(filepath.Join(o.out, "assets")), os.MkdirAll(filepath.Join(o.out, "assets"), 0o755)); err != nil {

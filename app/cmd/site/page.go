@@ -48,7 +48,7 @@ func jsonElement[T any](id string, value T) string {
 }
 
 // page fills the shell. The site gives the assets' addresses, and the single file their content.
-func (s sources) page(site app.Site, addresses map[string]string, embedded map[string][]byte) []byte {
+func (s sources) page(site app.Site, fusions map[string][][2]int, addresses map[string]string, embedded map[string][]byte) []byte {
 	head := `<link rel="icon" href="data:image/svg+xml;base64,` + base64.StdEncoding.EncodeToString([]byte(s["icon.svg"])) + "\">\n<style>" + s["style.css"] + "</style>"
 	var scripts strings.Builder
 	if embedded == nil {
@@ -60,7 +60,7 @@ func (s sources) page(site app.Site, addresses map[string]string, embedded map[s
 		addresses[name] = fmt.Sprint("#asset-", i)
 		fmt.Fprintf(&scripts, "<script type=\"application/octet-stream\" id=\"asset-%d\">%s</script>\n", i, base64.StdEncoding.EncodeToString(embedded[name]))
 	}
-	scripts.WriteString(jsonElement("assets", addresses) + jsonElement("site", site))
+	scripts.WriteString(jsonElement("assets", addresses) + jsonElement("fusions", fusions) + jsonElement("site", site))
 	fmt.Fprintf(&scripts, "<script type=\"text/plain\" id=\"worker\">%s</script>\n<script id=\"runtime\">%s</script>\n<script>%s</script>", s["worker.js"], s["wasm_exec.js"], s["loader.js"])
 
 	policy := fmt.Sprintf("default-src 'none'; script-src 'wasm-unsafe-eval' %s %s; style-src %s; worker-src 'self' blob:; connect-src 'self'; "+

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"kernelscope/wasm/chrome"
-	"kernelscope/wasm/jumps"
+	"kernelscope/wasm/rewrite"
 )
 
 // The test's output is collected through the runtime's file system stub.
@@ -71,7 +71,7 @@ func run(args []string) (o outcome, err error) {
 		case "/runtime":
 			http.ServeFile(w, r, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
 		case "/module":
-			_, _ = w.Write(jumps.Shorten(module)) // as the site's is; if this fails, so does the script
+			_, _ = w.Write(rewrite.Fused(rewrite.Jumps(module))) // as the site's is; if this fails, so does the script
 		}
 	}))
 	defer server.Close()

@@ -1,4 +1,4 @@
-package jumps
+package rewrite
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package jumps
+package rewrite
 
 import (
 	"math/rand/v2"
@@ -43,10 +43,7 @@ func anyFunction(t *rapid.T) (body []byte, places int) {
 
 // trace interprets a function from a place, and returns its first calls.
 func trace(body []byte, place int, coins *rand.Rand) (calls []int) {
-	var code []instruction
-	for r := (reader{data: body[1:]}); r.more(); {
-		code = append(code, r.instruction())
-	}
+	_, code := decodeFunction(body)
 	var open, stack []int
 	pop := func() (top int) {
 		top, stack = stack[len(stack)-1], stack[:len(stack)-1]
@@ -98,7 +95,8 @@ func trace(body []byte, place int, coins *rand.Rand) (calls []int) {
 func TestARewrittenFunctionTakesTheSamePath(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		body, places := anyFunction(t)
-		rewritten := shortenFunction(body)
+		locals, code := decodeFunction(body)
+		rewritten := slices.Concat(locals, directJumps(code))
 		if slices.Equal(rewritten, body) {
 			t.Fatal("it is left as it was")
 		}

@@ -1,4 +1,4 @@
-package jumps
+package rewrite
 
 import (
 	"encoding/binary"
@@ -7,6 +7,7 @@ import (
 
 // The opcodes that have a part in jumps.
 const (
+	opNop                          = 0x01
 	opBlock, opLoop, opIf, opEnd   = 0x02, 0x03, 0x04, 0x0b
 	opBr, opBrIf, opBrTable        = 0x0c, 0x0d, 0x0e
 	opLocalGet, opLocalSet         = 0x20, 0x21
@@ -68,7 +69,7 @@ func (r *reader) instruction() instruction {
 		numbers = map[int]int{10: 2, 11: 1}[r.number()] // memory.copy and memory.fill
 	case op == 0xfd:
 		numbers, fixed = vectorOperands(r.number())
-	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
+	case op <= opNop, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
 	default:
 		panic(fmt.Sprintf("unknown opcode %#x", op))
 	}

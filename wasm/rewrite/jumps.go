@@ -1,0 +1,27 @@
+package rewrite
+
+// Jumps returns the module with direct jumps. Go sends each one through a table at the top of its function. A browser
+// takes that for one loop around everything, compiles it badly, and spends a first visit on optimising code that is
+// not hot.
+//
+// A function of Go's has this form, where local 0 holds the place to go on from:
+//
+//	loop  block block block  local.get 0  br_table  end (segment) end (segment) end (segment)  end
+//
+// A jump is i32.const place, local.set 0, br to the loop. Nothing else reads local 0, and a goroutine resumes by calling
+// the function with a place. Here a jump forward becomes a plain branch, and a jump back gets a loop of its own, with a
+// table for whatever enters that in the middle.
+func Jumps(module []byte) []byte { return eachFunction(module, directJumps) }
+
+func directJumps(code []instruction) []byte {
+	f, isUsual := parse(code)
+	w := &writer{function: f}
+	if !isUsual {
+		w.copy(code)
+		return w.out
+	}
+	w.copy(f.prologue)
+	w.writeTable(f.loops())
+	w.copy(f.epilogue)
+	return w.out
+}
