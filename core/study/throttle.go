@@ -9,18 +9,23 @@ import (
 
 // Drawing takes a core from the workers, so a run that is soon over reports no progress, and a long one not too often.
 const (
-	quietAtFirst  = 300 * time.Millisecond
-	progressEvery = 200 * time.Millisecond
-	partialEvery  = 320 * time.Millisecond
+	quietAtFirst  = 600 * time.Millisecond
+	progressEvery = 400 * time.Millisecond
+	partialEvery  = 300 * time.Millisecond
+	// A first result is often followed at once by a fuller one.
+	firstPartialWaits = 30 * time.Millisecond
 )
 
-// Throttled returns an observer that passes on the first result at once, and after that the latest result and progress
-// of each interval, until stop is called.
+// Throttled returns an observer that passes on the latest result and progress of each interval, until stop is called.
 func (o Observer) Throttled() (throttled Observer, stop func()) {
 	partials, progress := &throttle{every: partialEvery}, &throttle{every: progressEvery}
-	progress.timer = time.AfterFunc(quietAtFirst, progress.flush)
+	progress.hold(quietAtFirst)
+	holdFirst := sync.OnceFunc(func() { partials.hold(firstPartialWaits) })
 	throttled = o
-	throttled.Partial = func(result *report.Result) { partials.pass(func() { o.Partial(result) }) }
+	throttled.Partial = func(result *report.Result) {
+		holdFirst()
+		partials.pass(func() { o.Partial(result) })
+	}
 	throttled.Progress = func(stage string, fraction float64) { progress.pass(func() { o.Progress(stage, fraction) }) }
 	return throttled, func() {
 		partials.pass(nil)
@@ -35,6 +40,13 @@ type throttle struct {
 	lock    sync.Mutex
 	waiting func()
 	timer   *time.Timer // nil between intervals
+}
+
+// hold begins a first interval.
+func (t *throttle) hold(interval time.Duration) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.timer = time.AfterFunc(interval, t.flush)
 }
 
 func (t *throttle) pass(call func()) {

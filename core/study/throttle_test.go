@@ -17,6 +17,7 @@ func TestTheThrottleDropsOnlyWhatIsOutdated(t *testing.T) {
 			Partial: func(r *report.Result) { seen <- r.Answer }, Progress: func(stage string, _ float64) { seen <- stage },
 		}.Throttled()
 		observer.Partial(&report.Result{Answer: "bounds"})
+		observer.Partial(&report.Result{Answer: "dots"})
 		observer.Progress("reading", 0)
 		observer.Progress("tuning", 0)
 		time.Sleep(time.Minute)
@@ -31,7 +32,7 @@ func TestTheThrottleDropsOnlyWhatIsOutdated(t *testing.T) {
 		for len(seen) > 0 {
 			got = append(got, <-seen)
 		}
-		if strings.Join(got, " ") != "bounds tuning tuned fitting some" {
+		if strings.Join(got, " ") != "dots tuning tuned fitting some" {
 			t.Error(got)
 		}
 	})
