@@ -1,5 +1,7 @@
 export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
+# Tests and builds then share their compiled packages.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PORT ?= 8080
@@ -24,7 +26,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 build: command site
 
 command:
-	go build -trimpath -ldflags "$(LDFLAGS) $(if $(DATASETS),-X 'main.datasets=$(abspath $(DATASETS))')" -o bin/ $(COMMAND)
+	go build -ldflags "$(LDFLAGS) $(if $(DATASETS),-X 'main.datasets=$(abspath $(DATASETS))')" -o bin/ $(COMMAND)
 
 site:
 	$(SITE) -version $(VERSION) -datasets "$(DATASETS)"
@@ -71,7 +73,7 @@ release:
 	go build -o bin/ ./app/cmd/site
 	set -e; for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; folder=bin/release/kernelscope-$$GOOS-$$GOARCH; \
-		CGO_ENABLED=0 go build -trimpath -ldflags "$(LDFLAGS)" -o $$folder/ $(COMMAND); \
+		CGO_ENABLED=0 go build -ldflags "$(LDFLAGS)" -o $$folder/ $(COMMAND); \
 		bin/site -licences $(COMMAND) > $$folder/LICENCES.txt; \
 		cp -R README.md CHANGELOG.md docs $$folder/; \
 	done

@@ -136,7 +136,8 @@ func TestAPageThatRunsNothingHiresNoWorkers(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/lessons/glossary"))
 	b.wait(query("#lessons-glossary"))
 	b.expect("workers.size", "0")
-	b.visit("#/bound")
+	b.leaveFor("#/bound")
+	b.wait(chrome.Finished)
 	b.expect("workers.size > 1", "true")
 }
 
