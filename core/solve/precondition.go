@@ -31,8 +31,9 @@ const (
 	recomputedPerRoot, mostRecomputedLandmarks = 48, 2048
 	rowsPerLandmark, leastLandmarkCap          = 24, 128
 	landmarkFlops                              = 4 // for each row of each vector
-	// More known columns cost their square for each row, and save passes as the root of the condition.
-	knownPerRoot = 2.6
+	// More known columns cost their square for each row, and save passes as the root of the condition. This is for
+	// each byte of an entry, since a pass over float64 tiles is twice as dear.
+	knownPerRoot = 0.65
 	// Past this ratio of U'U to the shift, the rounding of float32 costs passes.
 	singleCondition = 1e5
 	// A shift or pivot below these shares of the largest entry would be rounding.
@@ -49,7 +50,7 @@ func (s *Solver) newPreconditioner(ctx context.Context, sizes []int) (preconditi
 	}
 	condition := p.condition()
 	if s.MoreKnown != nil {
-		worthwhile := int(knownPerRoot * math.Sqrt(float64(n)*math.Sqrt(condition)))
+		worthwhile := int(knownPerRoot * p.bytesPerEntry() * math.Sqrt(float64(n)*math.Sqrt(condition)))
 		if more := s.MoreKnown(min(worthwhile, p.affordableColumns()/2)); more.Cols > p.u.Cols {
 			p.u = more.RowRange(0, n)
 			condition = p.condition()
@@ -74,6 +75,16 @@ func (s *Solver) newPreconditioner(ctx context.Context, sizes []int) (preconditi
 // condition estimates the ratio of the remainder's top eigenvalue to the shift.
 func (p *lowRankPart) condition() float64 {
 	return topOffDiagonal(p.remainder(probeRows)) * float64(p.u.Rows) / probeRows / p.shift()
+}
+
+// bytesPerEntry returns the size of those that the operator keeps, as a float32 or more. A recomputed one counts as a float64.
+func (p *lowRankPart) bytesPerEntry() float64 {
+	share, keptBytes := p.K.Kept()
+	if share == 0 {
+		return 8
+	}
+	n := float64(p.K.Size())
+	return max(4, float64(keptBytes)/(share*n*n/2))
 }
 
 // affordableColumns returns how many the budget holds beside the operator.
