@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
@@ -59,6 +60,27 @@ func TestAConvolutionIsTheCovarianceOfRandomNetworks(t *testing.T) {
 		})
 		expectMean(t, fmt.Sprint(p), products, kernel.Matrix(kernel.Design{Patches: p}.Wrap(base), x, x).At(0, 1))
 	}
+}
+
+func TestAConvolutionIsTheSameOnCornersAsBesideThem(t *testing.T) {
+	bases := []kernel.Kernel{kernel.Network{Activation: kernel.ReLU, Depth: 2, WeightVar: 2, BiasVar: 1, InputScale: 1, Tangent: true}, kernel.Gaussian{Length: 0.7}}
+	rapid.Check(t, func(t *rapid.T) {
+		p := kernel.Patches{Dim: rapid.SampledFrom([]int{12, 66}).Draw(t, "dim"), Stride: rapid.IntRange(1, 5).Draw(t, "stride"), Pool: rapid.IntRange(1, 2).Draw(t, "pool")}
+		p.Filter = min(p.Dim, rapid.SampledFrom([]int{2, 5, 9, 33, 64, 65}).Draw(t, "filter"))
+		k := kernel.Design{Patches: p}.Wrap(rapid.SampledFrom(bases).Draw(t, "base"))
+		corners := random.Normals(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), linalg.PackAlign+3, p.Dim)
+		for i, value := range corners.Data {
+			corners.Data[i] = math.Copysign(1/math.Sqrt(float64(p.Dim)), value)
+		}
+		beside := corners.Clone()
+		linalg.Scale(1+1e-12, beside.Data)
+		got, want := linalg.New(4, 3), linalg.New(4, 3)
+		k.On(corners).Block(got, corners.RowRange(linalg.PackAlign-1, corners.Rows), linalg.PackAlign)
+		k.On(beside).Block(want, beside.RowRange(linalg.PackAlign-1, corners.Rows), linalg.PackAlign)
+		if !floats.EqualApprox(got.Data, want.Data, 1e-9) {
+			t.Fatalf("%v on corners, and %v beside them", got.Data, want.Data)
+		}
+	})
 }
 
 // attend returns one output of a random attention head at the position of each point.

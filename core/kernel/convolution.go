@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"math"
-	"slices"
 	"sync"
 
 	"kernelscope/core/internal/list"
@@ -49,8 +47,11 @@ const mostPreparedBytes = 48 << 20
 func (k Convolution) On(points linalg.Matrix) Gram {
 	g := &patchGram{Convolution: k, points: points, cells: list.Map(list.Count(k.Count()), k.Cells), partners: list.Map(list.Count(k.Count()), k.Partners)}
 	g.prepared = sync.OnceValue(g.prepare)
-	if k.suitsCodes(points) {
+	switch {
+	case k.suitsCodes(points):
 		return newCodedGram(g)
+	case k.suitsCounting(points):
+		return newCountedGram(g)
 	}
 	return g
 }
@@ -113,77 +114,4 @@ func (g *patchGram) baseOn(patch, first, count int) (Gram, int) {
 		return prepared[patch], first
 	}
 	return g.Base.On(g.cut(g.points.RowRange(first, first+count), g.cells[patch])), 0
-}
-
-// A codedGram is for corners of the cube, whose small patches have few patterns of signs. It tabulates what each
-// pattern in each patch adds to each column, so that a block is one product with the rows' one-hot patterns.
-type codedGram struct {
-	*patchGram
-	table linalg.Packed[float64]
-}
-
-// AreCorners reports whether every coordinate is +-1/sqrt(d), up to a share of that.
-func AreCorners(points linalg.Matrix, slack float64) bool {
-	side := 1 / math.Sqrt(float64(points.Cols))
-	for i := range points.Rows {
-		if slices.ContainsFunc(points.Row(i), func(v float64) bool { return !(math.Abs(math.Abs(v)-side) <= slack*side) }) {
-			return false
-		}
-	}
-	return true
-}
-
-const cornerRounding = 1e-14
-
-func (k Convolution) suitsCodes(points linalg.Matrix) bool {
-	const mostBits, productsPerValue = 10, 64 // a value of the base costs about as much as so many multiplications
-	if k.Size() > mostBits {
-		return false
-	}
-	codes := k.Count() << k.Size()
-	return codes <= productsPerValue*k.Pairs() && 8*codes*points.Rows <= mostPreparedBytes && AreCorners(points, cornerRounding)
-}
-
-// pattern numbers the signs of a point's patch.
-func pattern(point []float64, cells []int) (code int) {
-	for bit, cell := range cells {
-		if point[cell] > 0 {
-			code |= 1 << bit
-		}
-	}
-	return code
-}
-
-func newCodedGram(g *patchGram) codedGram {
-	patterns, side := 1<<g.Size(), 1/math.Sqrt(float64(g.Size()))
-	corners := linalg.New(patterns, g.Size())
-	for i := range corners.Data {
-		code, bit := i/corners.Cols, i%corners.Cols
-		corners.Data[i] = side * float64(2*(code>>bit&1)-1)
-	}
-	base, table := Matrix(g.Base, corners, corners), linalg.New(g.points.Rows, g.Count()*patterns)
-	for i := range g.points.Rows {
-		for q, partners := range g.partners {
-			values := base.Row(pattern(g.points.Row(i), g.cells[q]))
-			for _, p := range partners {
-				linalg.AddScaled(g.Gain*p.Weight, values, table.Row(i)[p.Patch*patterns:])
-			}
-		}
-	}
-	return codedGram{g, linalg.Pack(table.T())}
-}
-
-func (g codedGram) Block(dst, rows linalg.Matrix, firstCol int) {
-	if !AreCorners(rows, cornerRounding) {
-		g.patchGram.Block(dst, rows, firstCol)
-		return
-	}
-	patterns := 1 << g.Size()
-	oneHot := linalg.New(rows.Rows, g.Count()*patterns)
-	for i := range rows.Rows {
-		for p, cells := range g.cells {
-			oneHot.Set(i, p*patterns+pattern(rows.Row(i), cells), 1)
-		}
-	}
-	g.table.Mul(dst, oneHot.N(), firstCol)
 }
