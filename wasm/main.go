@@ -21,7 +21,7 @@ func main() {
 		paceCollections(96 << 20)
 		pool.RunCoordinator(start)
 	default:
-		paceCollections(176 << 20)
+		paceCollections(136 << 20)
 		pool.RunShard(start)
 	}
 	<-make(chan struct{})
@@ -37,7 +37,7 @@ func paceCollections(firstAt int64) {
 		debug.SetMemoryLimit(3 << 30)
 		ballast = make([]byte, ballastBytes)
 		debug.SetGCPercent(40)
-	}, 48<<20)
+	}, 24<<20)
 }
 
 var ballast []byte //nolint:unused // it only has to be there

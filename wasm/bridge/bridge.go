@@ -125,3 +125,10 @@ func TextMap(value js.Value) map[string]string {
 	}
 	return entries
 }
+
+// Free gives an ArrayBuffer's memory back at once where the browser can, not after Go's collector and then its own.
+func Free(buffer js.Value) {
+	if buffer.Get("transfer").Truthy() {
+		buffer.Call("transfer", 0)
+	}
+}

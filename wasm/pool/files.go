@@ -95,7 +95,7 @@ func (c *coordinator) Find(ctx context.Context, name, checksum string) (study.So
 	return source, nil
 }
 
-// readFiles copies a list of {name, blob} into memory, and shows the ArrayBuffer of each first.
+// readFiles copies a list of {name, blob} into memory, and shows the ArrayBuffer of each while it lasts.
 func readFiles(ctx context.Context, files js.Value, show func(js.Value)) (read []table.File, err error) {
 	for _, file := range bridge.Items(files) {
 		buffer, err := bridge.Await(file.Get("blob").Call("arrayBuffer"))
@@ -104,6 +104,7 @@ func readFiles(ctx context.Context, files js.Value, show func(js.Value)) (read [
 		}
 		show(buffer)
 		read = append(read, table.File{Name: file.Get("name").String(), Data: bridge.FromBuffer(buffer)})
+		bridge.Free(buffer)
 	}
 	return read, nil
 }

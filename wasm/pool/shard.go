@@ -23,8 +23,8 @@ func (c *carriers) unload(body js.Value, read func(io.Reader) error) error {
 	err := read(&arrayReader{array: body, length: length})
 	if length <= keptBytes && len(c.spare) < 2*maxWorkers {
 		c.spare = append(c.spare, buffer)
-	} else if buffer.Get("transfer").Truthy() { // this frees it at once, not after Go's collector and then the browser's
-		buffer.Call("transfer", 0)
+	} else {
+		bridge.Free(buffer)
 	}
 	return err
 }
