@@ -136,8 +136,7 @@ func TestAPageThatRunsNothingHiresNoWorkers(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/lessons/glossary"))
 	b.wait(query("#lessons-glossary"))
 	b.expect("workers.size", "0")
-	b.leaveFor("#/bound")
-	b.wait(chrome.Finished)
+	b.visit("#/bound")
 	b.expect("workers.size > 1", "true")
 }
 

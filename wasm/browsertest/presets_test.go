@@ -36,12 +36,13 @@ func (b tab) addOptionalData() bool {
 	return true
 }
 
-// leaveFor goes to a route by way of a page with no figure.
-func (b tab) leaveFor(fragment string) {
+// visit goes to a route, and returns once the page has drawn it.
+func (b tab) visit(fragment string) {
 	b.t.Helper()
 	b.text(`location.hash = "#/lessons/credits"`)
 	b.wait(query("#lessons-credits"))
 	b.text(fmt.Sprintf("location.hash = %q", fragment))
+	b.wait(chrome.Finished)
 }
 
 // tryControls changes each control in turn, from the last to the first, and lists those whose change does not reach the
@@ -72,12 +73,10 @@ func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
 	hasRealData := b.addOptionalData()
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, s := range catalogue.All {
-		embedded, drawn := map[string]bool{}, map[bool]bool{} // by the controls on offer, and by whether the preset compares
 		for _, preset := range s.Presets {
 			t.Run(s.Name+" "+preset.Title, func(t *testing.T) {
 				b := tab{b.Tab, t, b.downloads}
-				b.leaveFor("#/" + s.Name + "?" + preset.Query)
-				b.wait(chrome.Finished)
+				b.visit("#/" + s.Name + "?" + preset.Query)
 				if shown := b.text(query(".output") + ".textContent"); hasRealData && strings.Contains(shown, "stands in") {
 					t.Error("the real data is not used")
 				}
@@ -88,20 +87,10 @@ func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
 				b.expect(`(labels => labels.filter((label, i) => labels.indexOf(label) < i))([...document.querySelectorAll(".share .picks label")].map(e => e.innerText))`, "")
 				b.wait(query("#share-text") + fmt.Sprintf(".value.includes(%q)", "controls="+offered+`"`))
 				parts := snippetParts.FindStringSubmatch(html.UnescapeString(b.text(query("#share-text") + ".value")))
-				if embedded[offered] {
-					return
-				}
-				embedded[offered] = true
 
-				b.leaveFor(parts[1])
-				b.wait(query(".compact") + " && " + query(".whole"))
-				// An embed computes its figure anew, so only a study's first of each kind is waited for.
-				if compares := strings.Contains(preset.Query, "compare="); !drawn[compares] {
-					drawn[compares] = true
-					b.wait(chrome.Finished)
-					b.expect(query(".answer .sentence")+".innerText", answer)
-					b.expect(fmt.Sprintf("Math.max(0, %s.getBoundingClientRect().bottom + scrollY + 10 - %s)", query(".compact"), parts[3]), "0")
-				}
+				b.visit(parts[1])
+				b.expect(query(".answer .sentence")+".innerText", answer)
+				b.expect(fmt.Sprintf("Math.max(0, %s.getBoundingClientRect().bottom + scrollY + 10 - %s)", query(".compact"), parts[3]), "0")
 				b.expect(fmt.Sprintf(tryControls, offered), "")
 			})
 		}
