@@ -2,7 +2,7 @@ package linalg
 
 import "math"
 
-// Pixels are small whole numbers. Held two to a lane, their products are exact, and four times as quick as float64's.
+// Pixels are small whole numbers. Held two to a lane, their products are exact, and several times as quick as float64's.
 
 // A Pair is two signed numbers of 16 bits.
 type Pair uint32

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// With only two lanes, looking a float64 up is three times as quick as a Profile's long polynomial.
+// With only two lanes, looking a float64 up is quicker than a Profile's long polynomial.
 // The pieces divide each octave of s = edge - t evenly, and so crowd towards the cusp as the function's bends do.
 const (
 	octaveBits, pieceCount = 8, 16 << octaveBits
