@@ -1,39 +1,14 @@
 package app
 
 import (
-	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"kernelscope/core/disk"
 	"kernelscope/core/param"
-	"kernelscope/core/report"
-	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
 )
-
-// host runs studies in this process. What it leaves to the embedded interface, these tests do not call.
-type host struct {
-	Host
-	session *study.Session
-	history []string
-	runs    atomic.Int32
-}
-
-func (h *host) Run(ctx context.Context, request param.Request, observer study.Observer) (*report.Result, error) {
-	h.runs.Add(1)
-	return h.session.Run(ctx, request, observer)
-}
-
-func (h *host) SetAddress(fragment string, push bool) {
-	if !push {
-		h.history = h.history[:len(h.history)-1]
-	}
-	h.history = append(h.history, fragment)
-}
 
 type harness struct {
 	*Page
@@ -41,7 +16,7 @@ type harness struct {
 }
 
 func open(t *testing.T, fragment string) harness {
-	h := &host{session: disk.NewSession(disk.Library{}, 2, 1<<28)}
+	h := newHost()
 	page := harness{New(Site{Address: "https://example.org/"}, h), h}
 	go page.Loop(t.Context(), func() {})
 	page.after(func() { page.Navigate(fragment) })
@@ -144,7 +119,7 @@ func TestSeriesAreAddedByPickingValues(t *testing.T) {
 		t.Errorf("series %q", got)
 	}
 	expect(t, html, "Gaussian, dimension 8", `id="control-0-length"`, `id="control-0-depth"`, `no id="control-0-dim"`)
-	expect(t, p.after(func() { p.Edit(0, "add-values", "", "4, x"); p.Act("add-series", 0, "") }), "dim must be a number", `value="4, x"`, `data-state="done"`)
+	expect(t, p.after(func() { p.Edit(0, "add-values", "", "4, x"); p.Act("add-series", 0, "") }), "“Dimension d” must be a number", `value="4, x"`, `data-state="done"`)
 }
 
 func TestALookIsSharedAndRunsNothing(t *testing.T) {
@@ -155,9 +130,9 @@ func TestALookIsSharedAndRunsNothing(t *testing.T) {
 		p.Edit(0, "text", "title", "My <b>")
 		p.Act("box", 0, "1:Command")
 	})
-	expect(t, html, "--figure 2 --title &#39;My &lt;b&gt;&#39;", "no --hide", "no <b>", `aria-checked="false"`)
-	expect(t, p.after(func() { p.Act("box", 0, "1:Embed") }), "figure=2&amp;amp;1.hide=for-any-feature&amp;amp;title=My%20%3Cb%3E")
-	expect(t, p.after(func() { p.Act("box", 0, "0:Adjust"); p.Edit(0, "text", "x-min", "0") }), "x-min must be above 0", `data-state="done"`)
+	expect(t, html, "--figure by-degree --title &#39;My &lt;b&gt;&#39;", "no --hide", "no <b>", `aria-checked="false"`)
+	expect(t, p.after(func() { p.Act("box", 0, "1:Embed") }), "figure=by-degree&amp;amp;by-dim.hide=for-any-feature&amp;amp;title=My%20%3Cb%3E")
+	expect(t, p.after(func() { p.Act("box", 0, "0:Adjust"); p.Edit(0, "text", "x-min", "0") }), "“Left end” must be above 0", `data-state="done"`)
 	expect(t, p.after(func() { p.Navigate("#/bound") }), `no aria-checked="false"`, `data-state="done"`)
 	if runs := p.host.runs.Load(); runs != 1 {
 		t.Errorf("%d runs", runs)

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,26 +58,26 @@ func isSingleNumber(spec *param.Spec) bool {
 	return spec.Kind == param.Number || spec.Kind == param.Integer
 }
 
-// splitValues reads "2, 4, 8" or "2,4,8" or "1,000 2,000". Values that hold commas are set apart by semicolons.
-func splitValues(spec *param.Spec, typed string) (values []string) {
-	separators := ";"
+// splitValues reads numbers as any list of them. Other values may hold commas, and are set apart by semicolons.
+func splitValues(spec *param.Spec, typed string) ([]string, error) {
 	if isSingleNumber(spec) {
-		separators = "; "
-		if !strings.ContainsAny(strings.TrimSpace(typed), separators) {
-			separators = ","
-		}
+		return spec.SplitNumbers(typed)
 	}
-	for value := range strings.FieldsFuncSeq(typed, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+	var values []string
+	for value := range strings.SplitSeq(typed, ";") {
 		if value = strings.Trim(value, ", "); value != "" {
 			values = append(values, value)
 		}
 	}
-	return values
+	return values, nil
 }
 
-// chosen returns, for each value that was typed or ticked, the overrides that give it.
-func (p *Page) chosen(panel *panel, spec *param.Spec) (sets [][]param.Setting, err error) {
-	values := splitValues(spec, panel.adding.typed)
+// chosen returns, for each value that was typed or ticked, the series that has it.
+func (p *Page) chosen(panel *panel, spec *param.Spec) (sets []param.Series, err error) {
+	values, err := splitValues(spec, panel.adding.typed)
+	if err != nil {
+		return nil, err
+	}
 	for _, option := range p.options(spec) {
 		if slices.Contains(panel.adding.ticked, option.Value) {
 			values = append(values, option.Value)
@@ -88,9 +87,9 @@ func (p *Page) chosen(panel *panel, spec *param.Spec) (sets [][]param.Setting, e
 		if value, err = spec.Check(value); err != nil {
 			return nil, err
 		}
-		set := []param.Setting{{Name: spec.Name, Value: value}}
-		if spec.Kind == param.Data && strings.HasPrefix(value, storedPrefix) {
-			set = p.withDataset(panel.study.Request(), spec.Name, value).Settings()
+		set := param.Series{Overrides: []param.Setting{{Name: spec.Name, Value: value}}}
+		if d := p.picked(value); d != nil {
+			set = param.Series{Name: d.Name, Overrides: withDataset(panel.study.Request(), spec.Name, d).Settings()}
 		}
 		sets = append(sets, set)
 	}
@@ -104,8 +103,7 @@ func (p *Page) editSeries(panel *panel, action, argument string) {
 	request := panel.request
 	if action == "drop-series" {
 		at, _ := indexed(argument)
-		kept := slices.Delete(slices.Clone(request.Compare), min(at, len(request.Compare)), min(at+1, len(request.Compare)))
-		request = request.With(param.Compare, strings.Join(kept, "\n"))
+		request = request.WithoutSeries(at)
 	} else {
 		sets, err := p.chosen(panel, p.comparable(panel).Spec)
 		if err == nil {
@@ -113,7 +111,7 @@ func (p *Page) editSeries(panel *panel, action, argument string) {
 			_, err = request.Series()
 		}
 		if err != nil {
-			panel.adding.problem = err.Error()
+			panel.adding.problem = panel.say(param.Message(err))
 			return
 		}
 		panel.adding.typed, panel.adding.ticked = "", nil
@@ -124,11 +122,10 @@ func (p *Page) editSeries(panel *panel, action, argument string) {
 
 // comparables lists the settings that apply to some series, whether or not they differ in them already.
 func (p *Page) comparables(panel *panel) (controls []control) {
-	series, _ := panel.request.Series() // sets that are at fault override nothing
 	for i := range panel.study.Params {
 		spec := &panel.study.Params[i]
-		_, live := panel.request.Live(spec)
-		if spec.Label != "" && (live || slices.ContainsFunc(series, func(s param.Series) bool { return s.Sets(spec.Name) })) {
+		_, live := panel.cases.Live(spec)
+		if spec.Label != "" && (live || slices.ContainsFunc(panel.cases, func(c param.Case) bool { return c.Sets(spec.Name) })) {
 			controls = append(controls, control{Spec: spec, panel: panel})
 		}
 	}
@@ -179,13 +176,16 @@ func (p *Page) seriesAdder(panel *panel) g.Node {
 }
 
 func (p *Page) comparison(panel *panel) g.Node {
-	c := control{&param.Spec{Name: param.Compare}, p, panel, panel.values(), panel.request.Given, panel.err}
-	series, _ := panel.request.Series() // the field below reports a fault
-	var listed g.Group
-	for i, set := range panel.request.Compare {
-		if i < len(series) {
-			set = cmp.Or(series[i].Title, set)
+	c := control{&param.Spec{Name: param.Compare}, p, panel, panel.values(), panel.chosen.Given, panel.err}
+	titles := panel.chosen.Compare
+	if series, err := panel.chosen.Series(); err == nil { // the field below reports a fault
+		titles = nil
+		for _, s := range series {
+			titles = append(titles, s.Title)
 		}
+	}
+	var listed g.Group
+	for i, set := range titles {
 		listed = append(listed, h.Li(h.Span(g.Text(set)), button("Remove", "drop-series", strconv.Itoa(i), h.Class("link"), h.Aria("label", "Remove "+set))))
 	}
 	return h.Div(h.ID("comparison"),
@@ -193,6 +193,6 @@ func (p *Page) comparison(panel *panel) g.Node {
 		p.fold("compare-text", "As text", false, func() g.Node {
 			return h.Div(h.Class("control"),
 				h.Div(h.Class("row"), h.Span(h.Class("term"), h.Label(h.For(c.id("text")), g.Text("One series to a line")), tip(c.id("help"), "compare", param.CompareHelp))),
-				h.Textarea(c.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.request.Compare, "\n"))))
+				h.Textarea(c.field("text"), h.Rows("4"), h.Placeholder("ridge=1\nridge=0.1"), g.Attr("spellcheck", "false"), g.Text(strings.Join(panel.chosen.Compare, "\n"))))
 		}))
 }

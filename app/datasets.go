@@ -19,12 +19,15 @@ func byteSize(bytes int) string {
 }
 
 func (p *Page) datasetRow(d Dataset) g.Node {
-	shown := len(p.panels) == 1 && p.panels[0].request.Given["checksum"] == d.ID
-	first, last := h.A(h.Href(p.previewLink(&d)), g.Text("Preview")), button("Delete", "ask-delete", d.ID, h.Class("link"))
+	start := "Preview"
+	if d.IsModel {
+		start = "Predict"
+	}
+	first, last := h.A(h.Href(startLink(&d)), g.Text(start)), button("Delete", "ask-delete", d.ID, h.Class("link"))
 	if p.shelf.deleting == d.ID { // the second click of a double-click lands on Cancel
 		first, last = button("Delete for good", "delete", d.ID, h.Class("link danger")), button("Cancel", "ask-delete", "", h.Class("link"))
 	}
-	return h.Li(h.ID("dataset-"+d.ID), g.If(shown, h.Class("current")),
+	return h.Li(h.ID("dataset-"+d.ID), g.If(p.previews(d.ID), h.Class("current")),
 		h.Input(h.Type("text"), h.Aria("label", "Name of the dataset "+d.Name), h.Value(d.Name), h.Data("draft", "name-"+d.ID), h.Data("commit", "rename"), h.Data("argument", d.ID)),
 		h.Span(h.Class("muted"), g.Text(strings.Join(d.Files, ", ")+" · "+byteSize(d.Bytes))),
 		h.Span(h.Class("actions"), h.Span(first), button("Export", "export", d.ID, h.Class("link")), last))
@@ -35,12 +38,7 @@ func uses(panel *panel) g.Node {
 	var links g.Group
 	for _, name := range []string{"fit", "learnability", "learning-curve", "spectrum", "copying"} {
 		s, _ := catalogue.All.Find(name) // these exist
-		request := s.Request()
-		for field, value := range panel.request.Given {
-			if s.Params.Find(field) != nil {
-				request.Given[field] = value
-			}
-		}
+		request := withDataOf(panel.request, s.Request())
 		title := map[string]string{"learning-curve": "Learning curve", "copying": "Copying, as text"}[name]
 		if title == "" {
 			title = s.Title

@@ -28,7 +28,7 @@ type figureState struct {
 
 // look returns that of a figure, counted from 0. The box that edits it reports what is at fault.
 func (panel *panel) look(figure int) chart.Look {
-	look, _ := panel.result.Look(panel.request, figure+1)
+	look, _ := panel.result.Look(panel.request, figure)
 	return look
 }
 
@@ -72,8 +72,8 @@ func (p *Page) switchEntry(panel *panel, argument string) {
 		return
 	}
 	look := panel.look(figure).Toggled(&panel.result.Figures[figure], key)
-	request := panel.request.WithLook(figure+1, param.Hide.Name, param.JoinNames(look.Hide))
-	p.change(panel, "", request.WithLook(figure+1, param.Show.Name, param.JoinNames(look.Show)))
+	request := panel.withLook(panel.request, figure, param.Hide.Name, param.JoinNames(look.Hide))
+	p.change(panel, "", panel.withLook(request, figure, param.Show.Name, param.JoinNames(look.Show)))
 }
 
 // indexed splits an action's argument of the form "NUMBER:REST".

@@ -12,8 +12,6 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/linalg"
 	"kernelscope/core/param"
-	"kernelscope/core/study"
-	"kernelscope/core/study/fitting"
 	"kernelscope/core/study/input"
 )
 
@@ -60,15 +58,25 @@ func (c control) id(part string) string {
 	return part + "-" + strconv.Itoa(c.panel.index) + "-" + c.Name
 }
 
-// typed is what the field shows: the user's own text, right or wrong, or else the default.
-func (c control) typed() string { return cmp.Or(c.given[c.Name], c.values.Text(c.Name)) }
+// typed is what the field shows: the user's own text, right or wrong, or else a default that is not automatic.
+func (c control) typed() string {
+	switch {
+	case c.given[c.Name] != "" || c.Auto != "":
+		return c.given[c.Name]
+	case c.DefaultFor != nil && c.panel.request.Given[c.Name] != "": // a link has spelled it out
+		return c.panel.request.Given[c.Name]
+	}
+	return c.values.Text(c.Name)
+}
 
-// resolved is the value that the study picked for an automatic parameter.
+// resolved is the value that the study picked for an automatic parameter, if all series have the same.
 func (c control) resolved() string {
-	if c.panel.result == nil || !c.panel.fresh && c.given[c.Name] != "" {
+	panel := c.panel
+	seriesAreToCome := panel.request.Compare != nil && !panel.whole
+	if panel.result == nil || seriesAreToCome || !panel.fresh && c.given[c.Name] != "" {
 		return ""
 	}
-	return c.panel.result.Param(c.Name)
+	return panel.result.Param(c.Name)
 }
 
 func (c control) autoText() string {
@@ -111,8 +119,9 @@ func (c control) choice(options []param.Option, selected string) g.Node {
 func (c control) slider() g.Node {
 	stops, nearest := sliderStops(c.Spec), 0
 	value, err := strconv.ParseFloat(cmp.Or(c.typed(), c.resolved()), 64)
+	spoken := chart.Number(value)
 	if err != nil {
-		value = stops[len(stops)/2]
+		value, spoken = stops[len(stops)/2], cmp.Or(c.typed(), c.autoText())
 	}
 	for i, stop := range stops {
 		if math.Abs(stop-value) < math.Abs(stops[nearest]-value) {
@@ -120,36 +129,29 @@ func (c control) slider() g.Node {
 		}
 	}
 	return h.Input(h.Type("range"), c.field("slider"), h.Min("0"), h.Max(strconv.Itoa(len(stops)-1)), h.Value(strconv.Itoa(nearest)),
-		h.Aria("label", c.Label+", slider"), h.Aria("valuetext", chart.Number(value)))
+		h.Aria("label", c.Label+", slider"), h.Aria("valuetext", spoken))
 }
 
-// sources lists what a Data parameter can name here: its own choices, what this build bundles, and the user's datasets.
-func (p *Page) sources(spec *param.Spec) []param.Option {
-	options := slices.Clone(spec.Choices)
-	for _, name := range p.Datasets {
-		if slices.Contains(spec.Values(), input.TwoGarments) {
-			options = append(options, param.Option{Value: name, Label: study.Optional[name].Title})
-		}
-	}
-	for _, d := range p.shelf.datasets {
-		options = append(options, param.Option{Value: storedPrefix + d.ID, Label: d.Name})
-	}
-	return options
-}
-
+// sources shows the file that is in use, whatever its kind, and even if a link named it without a checksum.
 func (c control) sources() g.Node {
 	options, selected := c.page.sources(c.Spec), c.typed()
-	if d := c.page.dataset(c.given[c.panel.study.Params.ChecksumOf(c.Name)]); d != nil {
-		selected = storedPrefix + d.ID
+	checksum := c.panel.request.File(c.Name).Checksum
+	if checksum == "" && c.panel.fresh {
+		checksum = c.panel.result.Request(c.panel.study.Params).File(c.Name).Checksum
 	}
-	if optional, is := study.Optional[selected]; is && !slices.Contains(c.page.Datasets, selected) {
-		options = append(options, param.Option{Value: selected, Label: optional.Title})
+	inUse := param.Option{Value: selected, Label: cmp.Or(c.Title(selected), selected)}
+	if d := c.page.dataset(checksum); d != nil {
+		inUse = d.option()
 	}
-	return c.choice(options, selected)
+	if !slices.ContainsFunc(options, func(o param.Option) bool { return o.Value == inUse.Value }) {
+		options = append(options, inUse)
+	}
+	return c.choice(options, inUse.Value)
 }
 
-func filePicker(name, label string) g.Node {
-	return h.Label(h.Class("drop"), h.Data("drop", name), h.Input(h.Type("file"), h.Multiple(), h.Data("import", name)), h.Span(g.Text(label)))
+// filePicker is a drop zone that gives its files a role, or with none lets their content decide.
+func filePicker(role, label string) g.Node {
+	return h.Label(h.Class("drop"), h.Data("drop", role), h.Input(h.Type("file"), h.Multiple(), h.Data("import", role)), h.Span(g.Text(label)))
 }
 
 func asOptions(names []string) (options []param.Option) {
@@ -164,14 +166,8 @@ func (c control) inputs() (kind string, beside, below g.Node) {
 	switch {
 	case c.Kind == param.Flag:
 		return "check", h.Input(h.Type("checkbox"), c.field("check"), g.If(c.values.Text(c.Name) == "true", h.Checked())), nil
-	case c.Name == fitting.ModelFile.Name:
-		return "select", c.sources(), filePicker(c.Name, "Drop a saved model")
-	case c.Name == input.GramFile.Name.Name:
-		return "select", c.sources(), filePicker(c.Name, "Drop a Gram matrix")
-	case c.Kind == param.Data && c.Name == "data":
-		return "select", c.sources(), filePicker(c.Name, "Drop your own file")
 	case c.Kind == param.Data:
-		return "select", c.sources(), filePicker(c.Name, "Drop a file to predict for")
+		return "select", c.sources(), filePicker(c.Name, c.Invite)
 	case c.Kind == param.Choice && c.Auto != "":
 		return "select", c.choice(append([]param.Option{{Label: c.autoText()}}, c.Choices...), c.typed()), nil
 	case c.Kind == param.Choice:
@@ -223,7 +219,7 @@ func (c control) problem() g.Node {
 	if blamed(c.fault) != c.Name {
 		return nil
 	}
-	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.fault.Error()))
+	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.panel.say(param.Message(c.fault))))
 }
 
 // controls returns those that apply and that keep accepts. One that is at fault is shown even if it does not apply.
@@ -233,8 +229,8 @@ func (p *Page) controls(panel *panel, keep func(*param.Spec) bool) (controls []c
 		if spec.Label == "" || !keep(spec) {
 			continue
 		}
-		if values, live := panel.request.Live(spec); live || blamed(panel.err) == spec.Name {
-			controls = append(controls, control{spec, p, panel, values, panel.request.Given, panel.err})
+		if values, live := panel.cases.Live(spec); live || blamed(panel.err) == spec.Name {
+			controls = append(controls, control{spec, p, panel, values, panel.chosen.Given, panel.err})
 		}
 	}
 	return controls

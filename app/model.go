@@ -2,12 +2,15 @@ package app
 
 import (
 	"math"
+	"path"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"kernelscope/core/linalg"
+	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study/curves"
 	"kernelscope/core/study/fitting"
@@ -15,7 +18,17 @@ import (
 	"kernelscope/core/table"
 )
 
-const modelBox, modelFile = "Model", "kernelscope-model.npz"
+const modelBox = "Model"
+
+// modelFile names a model's file after what it predicts, and from what.
+func modelFile(result *report.Result) string {
+	data, _, _ := strings.Cut(path.Base(result.Param(input.Data.Name)), ".")
+	words := []string{"model", data}
+	if values, _ := result.Request(fitting.Fit.Params).Values(); input.IsTable.Holds(values) { // otherwise it is a formula
+		words = append(words, result.Param(input.Target.Name))
+	}
+	return strings.Join(words, "-") + ".npz"
+}
 
 // saving is how far the making of a model's file has come.
 type saving struct {
@@ -26,17 +39,15 @@ type saving struct {
 // saveModel fits again with the settings as they were tuned, and downloads the model or keeps it in the browser.
 func (p *Page) saveModel(panel *panel, download bool) {
 	panel.saving = saving{running: true, status: "Fitting the model…"}
-	p.RunForScript(panel.shared().With(fitting.KeepModel.Name, table.Yes).Computation(), func(result *report.Result, err error) {
+	p.RunForScript(panel.shared().Assigning(fitting.KeepModel.Name, table.Yes).Computation(), func(result *report.Result, err error) {
 		switch panel.saving = (saving{}); {
 		case err != nil:
-			panel.saving.status = err.Error()
+			panel.saving.status = panel.say(param.Message(err))
 		case download:
-			go p.host.Save(modelFile, "application/octet-stream", result.Model)
+			go p.host.Save(modelFile(result), "application/octet-stream", result.Model)
 		default:
-			name := "model of " + result.Param(input.Target.Name) + ".npz"
-			p.store(func() (Dataset, error) { return p.host.AddFile(name, result.Model) }, func(d *Dataset) {
-				p.open(p.withDataset(fitting.Predict.Request(), fitting.ModelFile.Name, storedPrefix+d.ID).Link())
-			})
+			add := func() (Dataset, error) { return p.host.AddFile(modelFile(result), result.Model) }
+			p.store(add, func(d *Dataset) { p.open(startLink(d)) })
 		}
 	})
 }

@@ -4,6 +4,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"strings"
 	"time"
@@ -54,7 +55,7 @@ type Page struct {
 	Site
 	Width   float64 // of a figure
 	Offline string  // what the service worker has achieved
-	Upgrade bool    // a new release is waiting
+	Upgrade bool    // a new release is waiting, or has taken over in another tab
 
 	host   Host
 	events chan func()
@@ -124,7 +125,7 @@ func (p *Page) Navigate(fragment string) {
 		if first == "embed" {
 			p.view = embedView
 		}
-		if panel := p.addPanel(request, p.view != embedView); len(before) == 1 && before[0].request.Study == request.Study {
+		if panel := p.addPanel(request, true); len(before) == 1 && before[0].request.Study == request.Study {
 			panel.follow(before[0])
 		}
 	}
@@ -147,14 +148,14 @@ func (p *Page) Title() string {
 }
 
 // Place identifies what is shown, apart from its settings. When it changes, the page starts at the top.
-func (p *Page) Place() string { return p.Title() + p.lesson }
+func (p *Page) Place() string { return fmt.Sprint(p.view, p.Title(), p.lesson) }
 
 // Embedded reports whether the page is a figure inside another.
 func (p *Page) Embedded() bool { return p.view == embedView }
 
-// Settled reports whether every visible figure is finished.
+// Settled reports whether every visible figure is finished, and every change of a dataset stored.
 func (p *Page) Settled() bool {
-	return p.queue.active == nil && p.nextPanel() == nil && len(p.queue.scripts) == 0
+	return p.queue.active == nil && p.nextPanel() == nil && len(p.queue.scripts) == 0 && p.shelf.pending == 0
 }
 
 // Toggle records that a fold was opened or closed.

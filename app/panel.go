@@ -18,6 +18,8 @@ type panel struct {
 	index   int
 	study   *study.Study
 	request param.Request
+	chosen  param.Request // that without its automatic values, which is what the controls show
+	cases   param.Cases   // of chosen
 	visible bool
 	asked   bool // the user has asked for this, so it may take long
 	wanted  bool // the request has not been started
@@ -37,6 +39,8 @@ type panel struct {
 	picked []string // the controls that an embed will show
 	adding adding
 	saving saving
+
+	unsaved []choice // made for its files, and not yet stored with them
 
 	columns   []string // of its file
 	columnsOf string   // the link of the inspection that lists them
@@ -61,6 +65,8 @@ func (p *Page) panel(index int) *panel {
 // setRequest checks what can be checked at once, and leaves the rest to a worker.
 func (panel *panel) setRequest(request param.Request) {
 	panel.request, panel.fresh, panel.stopped, panel.copied = request, false, false, ""
+	panel.chosen = request.AsChosen()
+	panel.cases = panel.chosen.Cases()
 	panel.saving.status = ""
 	_, panel.err = request.Values()
 	panel.wanted = panel.err == nil
@@ -72,7 +78,23 @@ func (panel *panel) follow(before *panel) {
 	panel.result, panel.columns, panel.columnsOf = before.result, before.columns, before.columnsOf
 	if before.finished() && before.request.Computation() == panel.request.Computation() {
 		panel.fresh, panel.whole, panel.wanted = true, true, false
+		panel.nameFigures()
 	}
+}
+
+// nameFigures ties the looks that a link gave by number to the figures that have those numbers now.
+func (panel *panel) nameFigures() {
+	if panel.finished() {
+		panel.request = panel.request.NamingFigures(panel.result.FigureNames())
+	}
+}
+
+// withLook returns the request with one parameter of a figure's look changed.
+func (panel *panel) withLook(request param.Request, figure int, name, value string) param.Request {
+	if panel.result == nil || figure >= len(panel.result.Figures) {
+		return request
+	}
+	return request.NamingFigures(panel.result.FigureNames()).WithLook(panel.result.Figures[figure].Name, name, value)
 }
 
 func (panel *panel) finished() bool { return panel.fresh && panel.whole && panel.err == nil }
@@ -121,13 +143,13 @@ func (p *Page) Edit(index int, kind, name, value string) {
 		name = strings.TrimPrefix(kind, columnsPrefix)
 		request = request.With(name, param.JoinNames(withTick(param.SplitNames(request.Given[name]), column, value != "")))
 	case param.LookParams.Find(name) != nil:
-		request = request.WithLook(panel.box.figure+1, name, value)
+		request = panel.withLook(request, panel.box.figure, name, value)
 	case kind == "slider" && spec != nil:
 		stops := sliderStops(spec)
 		at, _ := strconv.Atoi(value)
 		request = request.With(name, strconv.FormatFloat(stops[min(max(at, 0), len(stops)-1)], 'g', -1, 64))
 	case kind == "select" && spec != nil && spec.Kind == param.Data:
-		request = p.withDataset(request, name, value)
+		request = p.withSource(request, name, value)
 	default:
 		request = request.With(name, value)
 	}
@@ -146,6 +168,7 @@ func (p *Page) change(panel *panel, name string, request param.Request) {
 		panel.request, panel.copied = request, ""
 	} else {
 		panel.asked = true
+		panel.noteChoices(request)
 		panel.setRequest(request)
 	}
 	if p.view == lessonView {
@@ -168,7 +191,7 @@ func (p *Page) actOnPanel(panel *panel, action, argument string) {
 	case "reset":
 		p.revision++
 		if param.LookParams.Find(argument) != nil {
-			p.change(panel, "", panel.request.WithLook(panel.box.figure+1, argument, ""))
+			p.change(panel, "", panel.withLook(panel.request, panel.box.figure, argument, ""))
 		} else {
 			p.change(panel, "", panel.request.With(argument, ""))
 		}

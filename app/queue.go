@@ -106,7 +106,8 @@ func (p *Page) finish(j *job, result *report.Result, err error) {
 	case err == nil:
 		p.show(j, result)
 		j.panel.whole = j.panel.err == nil
-		p.remember(j.panel)
+		j.panel.nameFigures()
+		p.saveChoices(j.panel)
 	case p.current(j):
 		j.panel.err = err
 	}

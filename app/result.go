@@ -5,7 +5,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -34,7 +36,7 @@ func (panel *panel) state() string {
 }
 
 func (panel *panel) attributes(class string) g.Node {
-	if panel.result != nil && !panel.fresh {
+	if panel.result != nil && (!panel.fresh || panel.err != nil) {
 		class += " outdated"
 	}
 	return g.Group{h.Class(class), h.ID("panel-" + strconv.Itoa(panel.index)), h.Data("panel", strconv.Itoa(panel.index)), h.Data("state", panel.state())}
@@ -51,25 +53,48 @@ func (panel *panel) sayStopped() string {
 	return "Stopped before the end. What is shown is partial."
 }
 
+// say gives a message the words of the page's controls.
+func (panel *panel) say(message string) string {
+	return param.Join(panel.study.Params, param.LookParams).Labelled(message)
+}
+
+// askForFiles gives a drop zone for each file that is missing. One that a link knows by its content may go on any.
+func (p *Page) askForFiles(panel *panel) g.Group {
+	missing, role := panel.missing(), ""
+	if missing.Checksum == "" {
+		role = missing.Param
+	}
+	zones := g.Group{filePicker(role, "Drop or pick "+spokenName(missing.Name))}
+	for _, use := range p.alsoMissing(panel) {
+		zones = append(zones, filePicker("", "It also needs "+spokenName(use.Name)+": drop or pick that"))
+	}
+	return zones
+}
+
+// spokenName words the name of a dataset that may have several files.
+func spokenName(name string) string {
+	if files := strings.Split(name, ","); len(files) > 1 {
+		return param.Listed(files, "and") + " together"
+	}
+	return name
+}
+
 // status is the line that says what is going on, and offers what can be done about it.
 func (p *Page) status(panel *panel) g.Node {
 	var long *study.LongRunError
-	var missing *study.MissingError
 	var bad *param.Error
 	alert := func(text string, more ...g.Node) g.Node {
-		return h.Div(h.Class("alert"), h.ID("alert"), h.Role("alert"), h.P(g.Text(text)), g.Group(more))
+		return h.Div(h.Class("alert"), h.ID("alert"), h.Role("alert"), h.P(g.Text(report.Capital(panel.say(text)))), g.Group(more))
 	}
 	switch {
 	case errors.As(panel.err, &long):
 		return alert(long.Error(), button("Start it", "start", "", h.Class("button")))
-	case errors.As(panel.err, &missing):
-		return alert(missing.Reason, filePicker(missing.Param, "Drop or pick "+missing.Name), g.Map(p.alsoMissing(panel, missing), func(other study.MissingError) g.Node {
-			return filePicker(other.Param, "It also needs "+other.Name+": drop or pick that")
-		}))
+	case panel.missing() != nil:
+		return alert(panel.missing().Reason, p.askForFiles(panel))
 	case errors.As(panel.err, &bad) && (bad.Fixes != nil || bad.Lines != nil):
 		return alert(bad.Message, doubts(panel), g.If(bad.Param == input.Data.Name, sourceView(report.Source{Lines: bad.Lines})))
-	case errors.As(panel.err, &bad) && panel.request.Given[bad.Param] != "":
-		return alert(bad.Message, button("Reset "+bad.Param, "reset", bad.Param, h.Class("button")))
+	case errors.As(panel.err, &bad) && panel.chosen.Given[bad.Param] != "":
+		return alert(bad.Message, button(panel.say("Reset "+param.Spec{Name: bad.Param}.Marked()), "reset", bad.Param, h.Class("button")))
 	case bad != nil:
 		return alert(bad.Message)
 	case panel.err != nil:
@@ -89,7 +114,7 @@ func (p *Page) status(panel *panel) g.Node {
 func (p *Page) answer(panel *panel, heading func(...g.Node) g.Node) g.Node {
 	answer, detail := panel.study.Title, panel.study.About
 	if panel.result != nil {
-		answer, detail = panel.result.Answer, panel.result.Detail()
+		answer, detail = panel.say(panel.result.Answer), panel.say(panel.result.Detail())
 	}
 	return h.Div(h.Class("answer"), h.Aria("live", "polite"), h.Aria("busy", strconv.FormatBool(panel.running)), heading(h.Class("sentence"), h.TabIndex("-1"), g.Text(answer)), h.P(h.Class("muted"), g.Text(detail)))
 }
@@ -118,8 +143,30 @@ func steps(result *report.Result) g.Node {
 	})))
 }
 
-func notes(result *report.Result) g.Node {
-	return g.If(len(result.Notes) > 0 && result.Notes[0] != result.Detail(), h.Ul(h.Class("notes"), h.ID("notes"), g.Map(result.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
+// notes lists those that the answer does not repeat.
+func (panel *panel) notes() (notes []string) {
+	for _, note := range panel.result.Notes {
+		if note != panel.result.Detail() {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// caveats lists the notes that change what a result means, and that are not in the caption of the figure on show.
+func (panel *panel) caveats(figure int) []string {
+	result, caption := panel.result, ""
+	if figure < len(result.Figures) {
+		caption = result.Figures[figure].Caption
+	}
+	return slices.DeleteFunc(panel.notes(), func(note string) bool {
+		return slices.Contains(result.Asides, note) || strings.Contains(caption, param.Unmarked(note))
+	})
+}
+
+func (panel *panel) noteList(notes []string, more ...g.Node) g.Node {
+	items := g.Map(notes, func(note string) g.Node { return h.Li(g.Text(panel.say(note))) })
+	return g.If(len(notes) > 0, h.Ul(h.Class("notes"), g.Group(more), items))
 }
 
 func saveTable(panel *panel, name string) g.Node {
@@ -147,7 +194,7 @@ func (p *Page) output(panel *panel, heading func(...g.Node) g.Node) g.Node {
 		if len(result.Figures) > 0 {
 			body[2] = p.figure(panel, 0, exports(panel, 0))
 		}
-		body = append(body, p.boxUnder(panel, 0), summary(panel), notes(result), g.If(panel.study == fitting.Fit, h.P(h.ID("onward"), forecastLink(panel))))
+		body = append(body, p.boxUnder(panel, 0), summary(panel), panel.noteList(panel.notes(), h.ID("notes")), g.If(panel.study == fitting.Fit, h.P(h.ID("onward"), forecastLink(panel))))
 		for i := 1; i < len(result.Figures); i++ {
 			body = append(body, p.figure(panel, i, exports(panel, i)), p.boxUnder(panel, i))
 		}
@@ -173,9 +220,13 @@ func (p *Page) compact(panel *panel) g.Node {
 	if p.view == lessonView {
 		whole = h.A(h.Class("whole"), h.Href("#/"+panel.request.Link()), g.Text("Open with all settings"))
 	}
-	shown := p.frame(panel)
-	if panel.result != nil && len(panel.result.Figures) > 0 {
-		shown = p.figure(panel, min(panel.request.Shown(), len(panel.result.Figures))-1, whole)
+	shown := g.Group{p.frame(panel)}
+	if result := panel.result; result != nil {
+		figure := max(0, result.Shown(panel.request)) // a control may have taken the embedded one away
+		if len(result.Figures) > 0 {
+			shown[0] = p.figure(panel, figure, whole)
+		}
+		shown = append(shown, panel.noteList(panel.caveats(figure)))
 	}
 	heading := h.P
 	if p.view == embedView {

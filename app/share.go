@@ -47,7 +47,13 @@ func (panel *panel) shared() param.Request {
 	if panel.fresh && (request.Compare == nil || panel.finished()) {
 		request = panel.result.Request(panel.study.Params)
 	}
-	request.Looks, request.Figure = panel.request.Looks, panel.box.figure+1
+	request.Looks, request.Figure = panel.request.Looks, ""
+	if figure := panel.box.figure; panel.result != nil && figure < len(panel.result.Figures) {
+		request = request.NamingFigures(panel.result.FigureNames())
+		if name := panel.result.Figures[figure].Name; figure > 0 || len(request.Looks[name]) > 0 {
+			request.Figure = name
+		}
+	}
 	return request
 }
 
@@ -76,19 +82,20 @@ func (p *Page) shareText(panel *panel) string {
 // offered lists the controls that an embed of this panel can have.
 func (p *Page) offered(own *panel) []control {
 	embedded := *own
-	embedded.request = own.shared()
+	embedded.setRequest(own.shared())
 	return distinguished(p.controls(&embedded, func(*param.Spec) bool { return true }))
 }
 
 // embedHeight is enough for the embed on a phone and in a wide column alike. Its numbers follow the style sheet.
 func (panel *panel) embedHeight(picked []control) float64 {
 	const (
-		phone, column        = 360, 960
-		around, aroundFigure = 150, 42 // the status, the tools and the margins; the margins beside the figure
-		sentenceSize         = 19.2
-		detailSize           = 14.4
-		controlHeight        = 76
-		pickerHeight         = 24
+		phone, column                 = 360, 960
+		around, aroundFigure          = 150, 42 // the status, the tools and the margins; the margins beside the figure
+		sentenceSize                  = 19.2
+		detailSize                    = 14.4
+		noteSize, noteIndent, noteGap = 14.4, 20, 8
+		controlHeight                 = 76
+		pickerHeight                  = 24
 	)
 	lines := func(text string, size, width float64) float64 { return float64(len(chart.Wrap(text, (width-26)/size))) }
 	tallest := 0.0
@@ -97,6 +104,9 @@ func (panel *panel) embedHeight(picked []control) float64 {
 		if figure := panel.box.figure; figure < len(panel.result.Figures) {
 			layout := chart.Place(&panel.result.Figures[figure], panel.look(figure), width-aroundFigure)
 			height += layout.Height * min(1, (width-aroundFigure)/layout.Width)
+		}
+		for _, note := range panel.caveats(panel.box.figure) {
+			height += 1.45*noteSize*lines(note, noteSize, width-noteIndent) + noteGap
 		}
 		for _, c := range picked {
 			if height += controlHeight; c.Kind == param.Data {
@@ -161,6 +171,9 @@ func (p *Page) shareHint(panel *panel) string {
 	if !panel.finished() {
 		hint = "This is for the settings as they stand. Their run has not finished, so its numbers will differ from those on show."
 	}
+	if panel.box.kind == commandBox && panel.hasNamesakes() {
+		hint += " Two of these files have one name, so put each one’s folder before it."
+	}
 	if strings.HasPrefix(p.Address, "file:") && panel.box.kind != commandBox {
 		hint += " It names a file on this computer, so it will not open on another: there, paste it under Open link in any copy of Kernelscope."
 	}
@@ -190,9 +203,9 @@ func tickBox(kind, name, label string, ticked bool) g.Node {
 }
 
 func (p *Page) lookControls(panel *panel, figure int) g.Node {
-	request := panel.request.Look(figure + 1)
+	request := panel.result.LookRequest(panel.request, figure)
 	values, _ := request.Values() // the next line has the same fault
-	_, fault := panel.result.Look(panel.request, figure+1)
+	_, fault := panel.result.Look(panel.request, figure)
 	var controls g.Group
 	for i := range param.LookParams {
 		if spec := &param.LookParams[i]; spec.Label != "" {

@@ -38,7 +38,7 @@ func doubts(panel *panel) (nodes g.Group) {
 	fixes := panel.fixes()
 	var buttons g.Group
 	for i, fix := range fixes {
-		buttons = append(buttons, button(report.Capital(fix.Effect), "fix", strconv.Itoa(i), h.Class("button"), h.Title("Sets "+fix.Param+" to "+fix.Value)))
+		buttons = append(buttons, button(report.Capital(fix.Effect), "fix", strconv.Itoa(i), h.Class("button"), h.Title(panel.say("Sets "+param.Spec{Name: fix.Param}.Marked()+" to "+fix.Value))))
 		if i+1 == len(fixes) || fixes[i+1].Cause != fix.Cause {
 			nodes, buttons = append(nodes, g.If(panel.err == nil, h.P(g.Text(report.Capital(fix.Cause)+"."))), h.P(h.Class("fixes"), buttons)), nil
 		}
@@ -52,7 +52,7 @@ func (p *Page) actOnSource(panel *panel, action, argument string) {
 	case action == "fix" && at < len(panel.fixes()):
 		request = request.Fixed(panel.fixes()[at])
 	case action == "sheet":
-		request = request.With(reading.HeaderLine.Name, "").With(reading.LastLine.Name, "").With(reading.Part.Name, argument)
+		request = request.With(reading.Part.Name, argument)
 	case action == "header" && at == 0:
 		request = request.With(reading.HeaderLine.Name, "").With(reading.Header.Name, table.No)
 	case action == "header":
@@ -92,7 +92,7 @@ func sourceView(source report.Source) g.Node {
 // cache by then.
 func (p *Page) listColumns(panel *panel) {
 	request := withDataOf(panel.request, fitting.Inspect.Request())
-	for _, name := range param.NamesOf(input.Target, input.SelectParams) {
+	for _, name := range selection {
 		delete(request.Given, name)
 	}
 	link := request.Link()

@@ -7,7 +7,6 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
 )
 
@@ -71,9 +70,21 @@ func (p *Page) banners() g.Node {
 			h.Label(h.For("link"), g.Text("Paste a link from any copy of Kernelscope")),
 			h.Input(h.Type("text"), h.ID("link"), h.Data("draft", "link"), h.Data("enter", "open-link"), h.AutoFocus(), h.Value(p.drafts["link"])), button("Open", "open-link", "", h.Class("button")),
 			g.If(p.drafts["link-problem"] != "", h.P(h.Class("error"), h.Role("alert"), g.Text(p.drafts["link-problem"]))))),
-		g.If(p.Upgrade, h.Div(h.Class("banner"), h.ID("upgrade"), g.Text("A new release is ready. Your datasets will be kept."), button("Reload", "upgrade", "", h.Class("button")))),
-		g.If(p.shelf.busy, h.Div(h.Class("banner"), h.ID("storing"), h.Role("status"), g.Text("Storing your file…"))),
+		g.If(p.Upgrade, h.Div(h.Class("banner"), h.ID("upgrade"), g.Text(p.sayUpgrade()), button("Reload", "upgrade", "", h.Class("button")))),
+		g.If(p.shelf.storing > 0, h.Div(h.Class("banner"), h.ID("storing"), h.Role("status"), g.Text("Storing your file…"))),
 		g.If(p.shelf.message != "", h.Div(h.Class("banner warning"), h.ID("shelf-message"), h.Role("alert"), g.Text(p.shelf.message), button("Dismiss", "dismiss", "", h.Class("link")))))
+}
+
+// HasUnkeptData reports whether reloading would lose a dataset.
+func (p *Page) HasUnkeptData() bool {
+	return slices.ContainsFunc(p.shelf.datasets, func(d Dataset) bool { return d.Unkept })
+}
+
+func (p *Page) sayUpgrade() string {
+	if p.HasUnkeptData() {
+		return "A new release is ready. Reloading loses the datasets that only this tab holds, so export those first."
+	}
+	return "A new release is ready. Your datasets will be kept."
 }
 
 func (p *Page) footer() g.Node {
@@ -91,17 +102,10 @@ func (p *Page) studyPage(panel *panel) g.Node {
 			}
 		}
 	}
-	here := panel.request.Computation()
 	return h.Main(panel.attributes("study"),
 		h.Div(h.Class("output"), h.ID("output"),
 			g.If(siblings != nil, h.Nav(h.Class("tabs minor"), h.ID("siblings"), h.Aria("label", "Studies"), siblings)),
-			h.Nav(h.Class("presets"), h.ID("presets"), h.Aria("label", "Presets"), g.Map(panel.study.Presets, func(preset study.Preset) g.Node {
-				request, _ := catalogue.All.ParseLink(panel.study.Name + "?" + preset.Query) // a test opens every preset
-				if preset.AnyData {
-					request = withDataOf(panel.request, request)
-				}
-				return tab("#/"+request.Link(), preset.Title, request.Computation() == here)
-			})),
+			h.Nav(h.Class("presets"), h.ID("presets"), h.Aria("label", "Presets"), presets(panel)),
 			p.output(panel, h.H1)),
 		p.form(panel))
 }

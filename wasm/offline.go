@@ -25,7 +25,7 @@ func (b *browser) goOffline() {
 	controlled := workers.Get("controller").Truthy()
 	bridge.Listen(workers, "controllerchange", func(js.Value) {
 		if controlled { // another release has taken over, and this one's files are gone
-			bridge.Global.Get("location").Call("reload")
+			b.page.Post(b.followUpgrade)
 		}
 		controlled = true
 	})
@@ -74,9 +74,20 @@ func keepChecking(workers js.Value, lost func()) {
 	}
 }
 
+// followUpgrade reloads, unless that would lose datasets and it was another tab that accepted the new release.
+func (b *browser) followUpgrade() {
+	b.waiting, b.page.Upgrade = js.Undefined(), true
+	if b.upgrades || !b.page.HasUnkeptData() {
+		bridge.Global.Get("location").Call("reload")
+	}
+}
+
 // Upgrade implements app.Host.
 func (b *browser) Upgrade() {
+	b.upgrades = true
 	if b.waiting.Truthy() {
 		b.waiting.Call("postMessage", "take over")
+	} else {
+		b.page.Post(b.followUpgrade)
 	}
 }

@@ -25,16 +25,18 @@ type browser struct {
 	dom.AddressBar
 	dom.Exports
 
-	start   js.Value // what the loader hands over
-	page    *app.Page
-	waiting js.Value // a new release's service worker
+	start    js.Value // what the loader hands over
+	page     *app.Page
+	waiting  js.Value // a new release's service worker
+	upgrades bool     // the user has accepted that in this tab
 }
 
 func runPage(start js.Value) {
 	b := &browser{start: start, Shelf: store.NewShelf()}
 	b.Crew = pool.NewCrew(start, store.NewLibrary(start, b.Shelf))
 	b.page = app.New(readSite(), b)
-	b.Shelf.Checksum, b.Changed = b.Crew.Checksum, b.page.Refresh
+	b.Shelf.Checksum, b.Shelf.IsModel = b.Crew.Checksum, b.Crew.IsModel
+	b.Changed = b.page.Refresh
 	b.Follow(func(fragment string) { b.page.Post(func() { b.page.Navigate(fragment) }) })
 	screen := dom.Show(b.page, b.Add)
 	start.Call("ready", js.FuncOf(func(_ js.Value, args []js.Value) any {
@@ -73,7 +75,7 @@ func (b *browser) runForScript(link string, resolve, reject js.Value) {
 	b.page.Post(func() {
 		b.page.RunForScript(link, func(result *report.Result, err error) {
 			if err != nil {
-				reject.Invoke(bridge.Global.Get("Error").New(err.Error()))
+				reject.Invoke(bridge.Global.Get("Error").New(param.Unmarked(err.Error())))
 			} else {
 				resolve.Invoke(bridge.Global.Get("JSON").Call("parse", string(result.JSON())))
 			}

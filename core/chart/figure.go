@@ -7,6 +7,7 @@ import (
 
 // A Figure is one pair of axes with what is drawn on it. If its parts name panes, the axes are repeated for each.
 type Figure struct {
+	Name    string // tells it from the others of its study, in links and in the names of files
 	Title   string
 	Caption string // what a reader must know to read it rightly
 	X, Y    Axis

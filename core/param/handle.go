@@ -113,12 +113,12 @@ func (h Handle[T]) OrElse(r Reader, value T) T {
 // Is returns the condition that the parameter has one of the values.
 func (h Handle[T]) Is(values ...T) Condition {
 	texts := list.Map(values, h.format)
-	return Condition{func(v Values) bool { return slices.Contains(texts, v.Text(h.Name)) }, h.Name + " is " + Listed(texts, "or")}
+	return Condition{func(v Values) bool { return slices.Contains(texts, v.Text(h.Name)) }, h.Marked() + " is " + Listed(texts, "or")}
 }
 
 // IsNot returns the condition that it has none of them.
 func (h Handle[T]) IsNot(values ...T) Condition {
-	return h.Is(values...).Not(h.Name + " is not " + Listed(list.Map(values, h.format), "or"))
+	return h.Is(values...).Not(h.Marked() + " is not " + Listed(list.Map(values, h.format), "or"))
 }
 
 // With returns a copy of the declaration that a study has adjusted.
@@ -133,10 +133,21 @@ func (h Handle[T]) ByDefault(value T) Handle[T] {
 	return h
 }
 
-// Automatic leaves the value to the study, which picks it as described, from the parameters that it follows.
-func (h Handle[T]) Automatic(how string, follows ...Declaration) Handle[T] {
+// Automatic leaves the value to the study, which picks it as described.
+func (h Handle[T]) Automatic(how string) Handle[T] {
 	h.Default, h.DefaultFor, h.Auto = "", nil, how
-	h.Follows = slices.Concat(h.Follows, NamesOf(follows...))
+	return h
+}
+
+// DefaultWhen sets the default for the requests that meet a condition.
+func (h Handle[T]) DefaultWhen(c Condition, value T) Handle[T] {
+	usual, text := h.Default, h.format(value)
+	h.DefaultFor = func(v Values) string {
+		if c.Test(v) {
+			return text
+		}
+		return usual
+	}
 	return h
 }
 

@@ -2,7 +2,6 @@ package param
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 
 	"kernelscope/core/internal/lazy"
@@ -40,7 +39,7 @@ func ParseLink(link string) (Request, error) {
 		case key == EmbedControls:
 			r.Controls = SplitNames(value)
 		case key == Figure:
-			r.Figure, _ = strconv.Atoi(value) // anything else means the first
+			r.Figure = value
 		case key != "":
 			r.Given[key] = value
 		}
@@ -84,7 +83,7 @@ func shellWord(text string) string {
 // Command returns the same request for a POSIX shell. It has the look of the shown figure alone.
 func (r Request) Command() string {
 	words := []string{"kernelscope", r.Study}
-	r.Looks = map[int]map[string]string{r.Shown(): r.Looks[r.Shown()]}
+	r.Looks = map[string]map[string]string{r.Shown(): r.Looks[r.Shown()]}
 	for _, s := range append(r.pairs(), r.lookPairs()...) {
 		flag, p := shellWord("--"+s.Name), r.Params.Find(s.Name)
 		switch {

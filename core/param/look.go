@@ -1,6 +1,7 @@
 package param
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -30,38 +31,53 @@ var (
 	LookParams = Join(Hide, Show, Title, XMin, XMax, YMin, YMax, Width, Height)
 )
 
-// Shown returns the number of the figure that an embed shows or the command writes, counted from 1.
-func (r Request) Shown() int { return max(1, r.Figure) }
+// Shown returns the figure that an embed shows or the command writes: its name, or its number from 1.
+func (r Request) Shown() string { return cmp.Or(r.Figure, "1") }
 
 // Look returns what is given of one figure's look, as a request of its own.
-func (r Request) Look(figure int) Request {
+func (r Request) Look(figure string) Request {
 	return Request{Study: r.Study, Params: LookParams, Given: r.Looks[figure]}
 }
 
 // WithLook returns the request with one parameter of a figure's look changed, or reset by an empty value.
-func (r Request) WithLook(figure int, name, value string) Request {
-	looks := map[int]map[string]string{}
+func (r Request) WithLook(figure, name, value string) Request {
+	looks := map[string]map[string]string{}
 	maps.Copy(looks, r.Looks)
-	looks[figure] = r.Look(figure).With(name, value).Given
+	looks[figure] = r.Look(figure).Assigning(name, value).Given
 	r.Looks = looks
+	return r
+}
+
+// NamingFigures returns the request with the names of these figures in place of their numbers, so that each look
+// stays with its figure when others come and go.
+func (r Request) NamingFigures(names []string) Request {
+	for i, name := range names {
+		number := strconv.Itoa(i + 1)
+		if r.Figure == number {
+			r.Figure = name
+		}
+		for setting, value := range r.Looks[number] {
+			r = r.WithLook(name, setting, value).WithLook(number, setting, "")
+		}
+	}
 	return r
 }
 
 // Computation identifies all that the numbers depend on.
 func (r Request) Computation() string {
-	r.Looks, r.Figure = nil, 0
+	r.Looks, r.Figure = nil, ""
 	return r.Link()
 }
 
-// lookPairs lists the looks for a link. Those of other figures than the shown one start with its number: 2.title.
+// lookPairs lists the looks for a link. Those of other figures than the shown one start with its name or number: 2.title.
 func (r Request) lookPairs() (pairs []Setting) {
-	if r.Shown() > 1 {
-		pairs = append(pairs, Setting{Name: Figure, Value: strconv.Itoa(r.Figure)})
+	if r.Figure != "" {
+		pairs = append(pairs, Setting{Name: Figure, Value: r.Figure})
 	}
 	for _, figure := range slices.Sorted(maps.Keys(r.Looks)) {
 		for _, s := range r.Look(figure).Settings() {
 			if figure != r.Shown() {
-				s.Name = strconv.Itoa(figure) + "." + s.Name
+				s.Name = figure + "." + s.Name
 			}
 			pairs = append(pairs, s)
 		}
@@ -74,10 +90,9 @@ func (r Request) takeLooks() Request {
 	for _, key := range slices.Sorted(maps.Keys(r.Given)) {
 		figure, name := r.Shown(), key
 		if prefix, rest, found := strings.Cut(key, "."); found {
-			figure, _ = strconv.Atoi(prefix) // 0 if it is no number
-			name = rest
+			figure, name = prefix, rest
 		}
-		if figure > 0 && LookParams.Find(name) != nil {
+		if LookParams.Find(name) != nil {
 			r = r.WithLook(figure, name, r.Given[key])
 			delete(r.Given, key)
 		}

@@ -3,6 +3,7 @@ package param_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -12,7 +13,7 @@ import (
 
 var (
 	dim     = param.NewInteger(param.Spec{Name: "dim", Label: "Dimension d", Default: "3", Min: 1, Max: 1e6})
-	length  = param.NewNumber(param.Spec{Name: "length", Label: "Length", Min: 0, Max: 9}).Automatic("d", dim)
+	length  = param.NewNumber(param.Spec{Name: "length", Label: "Length", Min: 0, Max: 9}).Automatic("d")
 	formula = param.NewText(param.Spec{Name: "formula", Label: "Formula"})
 	params  = param.Join(dim, length, formula)
 )
@@ -29,8 +30,8 @@ func parse(t rapid.TB, link string) param.Request {
 func TestAnyTextSurvivesALink(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := "x" + rapid.String().Draw(t, "text")
-		sent := parse(t, "study").With(formula.Name, text).WithLook(1, param.Title.Name, text).WithLook(2, param.Hide.Name, "a,b")
-		sent.Figure = rapid.IntRange(0, 3).Draw(t, "figure")
+		sent := parse(t, "study").With(formula.Name, text).WithLook("1", param.Title.Name, text).WithLook("by-dim", param.Hide.Name, "a,b")
+		sent.Figure = rapid.SampledFrom([]string{"", "1", "2", "by-dim"}).Draw(t, "figure")
 		got := parse(t, "https://example.org/#/"+sent.Link())
 		if !maps.Equal(got.Given, sent.Given) || !maps.EqualFunc(got.Looks, sent.Looks, maps.Equal) || got.Shown() != sent.Shown() {
 			t.Fatalf("%s gives %+v", sent.Link(), got)
@@ -63,5 +64,25 @@ func TestThousandsAreReadAsThePageWritesThem(t *testing.T) {
 	}
 	if _, err := dim.Check("10,00"); err == nil {
 		t.Error("10,00 is taken for a number")
+	}
+}
+
+func TestACommaInAListIsNeverMisread(t *testing.T) {
+	widths := param.NewIntegers(param.Spec{Name: "widths", Max: 1e9})
+	const refused = ""
+	for typed, want := range map[string]string{
+		"16, 64, 1,024": "16,64,1024", "1,000": "1000", "1,000 2,000; 3": "1000,2000,3", "16,64,256": "16,64,256", "1,500": "1,500", "1,2,3, 4": "1,2,3,4",
+		"16,64,1,024": refused, "500, 1,500": refused, "500,1,000": refused,
+	} {
+		if got, err := widths.Check(typed); got != want || want == refused && !strings.Contains(err.Error(), "thousands") {
+			t.Errorf("%s gives %q, %v", typed, got, err)
+		}
+	}
+}
+
+func TestAMessageNamesAFlagInTheCommandAndAControlInThePage(t *testing.T) {
+	_, err := dim.Check("0")
+	if page := params.Labelled(param.Message(err)); !strings.HasPrefix(err.Error(), "dim must be") || !strings.HasPrefix(page, "“Dimension d” must be") {
+		t.Errorf("%q and %q", err, page)
 	}
 }

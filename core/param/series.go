@@ -2,6 +2,7 @@ package param
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -34,6 +35,11 @@ func (s Series) Text() string {
 		pairs = append(pairs, SeriesName+"="+s.Name)
 	}
 	return strings.Join(pairs, "&")
+}
+
+// Chooses reports whether the series overrides a parameter by its author's choice.
+func (s Series) Chooses(name string) bool {
+	return slices.ContainsFunc(s.Overrides, func(o Setting) bool { return o.Name == name && !o.Automatic })
 }
 
 // Sets reports whether the series overrides a parameter.
@@ -82,17 +88,75 @@ func (r Request) parseSeries(set string) (s Series, err error) {
 	return s, nil
 }
 
-// Series returns the request's series. One without a name of its own is named by its overrides.
-func (r Request) Series() ([]Series, error) {
-	if len(r.Compare) > MaxSeries {
-		return nil, blame(Compare, "compare has %d sets, and the limit is %d", len(r.Compare), MaxSeries)
-	}
+// sets reads the series as they are written.
+func (r Request) sets() ([]Series, error) {
 	all := make([]Series, len(r.Compare))
-	for i, set := range r.Compare {
-		var err error
-		if all[i], err = r.parseSeries(set); err != nil {
+	for i, text := range r.Compare {
+		s, err := r.parseSeries(text)
+		if err != nil {
 			return nil, err
 		}
+		for j, o := range s.Overrides {
+			s.Overrides[j].Automatic = r.isAutomatic(i+1, o.Name)
+		}
+		all[i] = s
+	}
+	return all, nil
+}
+
+// joined returns a series with further overrides.
+func (r Request) joined(stem, added Series) Series {
+	kept := list.Filter(stem.Overrides, func(o Setting) bool { return !added.Sets(o.Name) && !r.replacesFileOf(added, o.Name) })
+	s := Series{Overrides: append(kept, added.Overrides...)}
+	if stem.Name != "" || added.Name != "" {
+		s.Name = r.label(stem, path.Base) + ", " + r.label(added, path.Base)
+	}
+	return s
+}
+
+// replacesFileOf reports whether a series names another file in the role that a parameter is a part of.
+func (r Request) replacesFileOf(s Series, name string) bool {
+	role := r.Params.Find(name).Role
+	return role != "" && s.Sets(role)
+}
+
+// hasEffect reports whether any of a series' overrides applies, when it is laid over a stem.
+func (r Request) hasEffect(stem, s Series) bool {
+	v, _ := r.overridden(r.joined(stem, s)).Values() // what is at fault keeps its default
+	return slices.ContainsFunc(s.Overrides, func(o Setting) bool { return v.Applies(r.Params.Find(o.Name)) })
+}
+
+// effectiveSets is sets, but one that has no effect by itself, such as a pool beside a dense and a convolutional
+// series, builds on each series that gives it one.
+func (r Request) effectiveSets() (effective []Series, err error) {
+	all, err := r.sets()
+	standing := func(s Series) bool { return s.Overrides == nil || r.hasEffect(Series{}, s) }
+	for _, s := range all {
+		var stems []Series
+		if !standing(s) {
+			stems = list.Filter(all, func(stem Series) bool { return standing(stem) && r.hasEffect(stem, s) })
+		}
+		if stems == nil {
+			effective = append(effective, s)
+		}
+		for _, stem := range stems {
+			effective = append(effective, r.joined(stem, s))
+		}
+	}
+	return effective, err
+}
+
+// Series returns the request's series. One without a name of its own is named by its overrides.
+func (r Request) Series() ([]Series, error) {
+	tooMany := func(count int) error {
+		return blame(Compare, "compare has %d sets, and the limit is %d", count, MaxSeries)
+	}
+	if len(r.Compare) > MaxSeries {
+		return nil, tooMany(len(r.Compare))
+	}
+	all, err := r.effectiveSets()
+	if len(all) > MaxSeries {
+		return nil, tooMany(len(all))
 	}
 	short := list.Map(all, func(s Series) string { return r.label(s, path.Base) })
 	for i, s := range all {
@@ -102,7 +166,7 @@ func (r Request) Series() ([]Series, error) {
 		}
 		all[i].Title = r.inPlainWords(all[i].Name)
 	}
-	return all, nil
+	return all, err
 }
 
 // inPlainWords turns "teacher-nu 0.5" into "teacher smoothness 0.5".
@@ -120,7 +184,7 @@ func (r Request) label(s Series, fileName func(string) string) string {
 	var labels []string
 	for _, o := range s.Overrides {
 		switch p := r.Params.Find(o.Name); {
-		case p.Identifies != "":
+		case p.isChecksum():
 		case p.Kind == Flag && (o.Value == "" || o.Value == "true"):
 			labels = append(labels, p.Name)
 		case p.Kind == Flag:
@@ -136,58 +200,71 @@ func (r Request) label(s Series, fileName func(string) string) string {
 	return cmp.Or(s.Name, strings.Join(labels, ", "))
 }
 
-// For returns the request of one series.
-func (r Request) For(s Series) Request {
-	r = r.clone()
-	r.Compare = nil
+// overridden returns the request of one series.
+func (r Request) overridden(s Series) Request {
+	own := r.clone()
+	own.Compare = nil
+	own.Automatic = list.Filter(slices.Collect(maps.Keys(r.Given)), func(name string) bool { return r.isAutomatic(0, name) && !s.Sets(name) })
+	for _, role := range r.Params.Roles() {
+		// A checksum makes the reading that of one file. Without one, it is how all of them are read.
+		if s.Sets(role) && r.File(role).Checksum != "" {
+			own = own.AssigningFile(role, File{})
+		}
+	}
 	for _, o := range s.Overrides {
-		r.Given[o.Name] = o.Value
-		if checksum := r.Params.ChecksumOf(o.Name); checksum != "" && !s.Sets(checksum) {
-			delete(r.Given, checksum)
+		own.Given[o.Name] = o.Value
+		if o.Automatic {
+			own.Automatic = append(own.Automatic, o.Name)
 		}
 	}
-	return r
+	return own
 }
 
-// Live returns values under which a parameter has an effect, if there are any: in a comparison, those of a series that
-// does not choose it for itself.
-func (r Request) Live(p *Spec) (v Values, found bool) {
-	series, _ := r.Series() // sets that are at fault override nothing
-	if len(series) == 0 {
-		series = []Series{{}}
+// WithSeries returns the request with further series. If crossed is set, each series that is there becomes one for
+// each of them instead, as far as they have an effect on it.
+func (r Request) WithSeries(added []Series, crossed bool) Request {
+	r = r.AsChosen()
+	if !crossed {
+		return r.withSeries(slices.Concat(r.Compare, list.Map(added, Series.Text))).withEffectiveSets()
 	}
-	for _, s := range series {
-		v, _ = r.For(s).Values() // what is at fault keeps its default
-		if v.Applies(p) && (!s.Sets(p.Name) || slices.Contains(r.Automatic, p.Name)) {
-			return v, true
-		}
-	}
-	return v, false
-}
-
-// WithSeries returns the request with a series added for each set of overrides. If crossed is set, each series that
-// is there becomes one for each set instead.
-func (r Request) WithSeries(sets [][]Setting, crossed bool) Request {
-	stems, texts := []Series{{}}, r.Compare
-	if crossed {
-		stems, texts = nil, nil
-		for _, text := range r.Compare {
-			stem, _ := r.parseSeries(text) // one that is at fault overrides nothing
-			stems = append(stems, stem)
-		}
-	}
+	stems, _ := r.effectiveSets() // sets that are at fault override nothing
+	var all []Series
 	for _, stem := range stems {
-		for _, set := range sets {
-			added := Series{Overrides: set}
-			s := Series{Overrides: append(list.Filter(stem.Overrides, func(o Setting) bool { return !added.Sets(o.Name) }), set...)}
-			if stem.Name != "" {
-				s.Name = stem.Name + ", " + r.label(added, path.Base)
-			}
-			if !slices.Contains(texts, s.Text()) {
-				texts = slices.Concat(texts, []string{s.Text()})
+		for _, s := range added {
+			if r.hasEffect(stem, s) {
+				all = append(all, r.joined(stem, s))
+			} else {
+				all = append(all, stem)
 			}
 		}
 	}
-	r.Automatic = list.Filter(r.Automatic, func(name string) bool { return !(Series{Overrides: slices.Concat(sets...)}).Sets(name) })
+	return r.withSeries(list.Map(all, Series.Text)).withEffectiveSets()
+}
+
+// WithoutSeries returns the request without one of its series, counted from 0.
+func (r Request) WithoutSeries(at int) Request {
+	r = r.AsChosen()
+	texts := slices.Clone(r.Compare)
+	if sets, err := r.effectiveSets(); err == nil {
+		texts = list.Map(sets, Series.Text)
+	}
+	if at < len(texts) {
+		texts = slices.Delete(texts, at, at+1)
+	}
+	return r.withSeries(texts)
+}
+
+// withEffectiveSets writes each series out, and only once.
+func (r Request) withEffectiveSets() Request {
+	sets, err := r.effectiveSets()
+	if err != nil {
+		return r
+	}
+	var texts []string
+	for _, s := range sets {
+		if !slices.Contains(texts, s.Text()) {
+			texts = append(texts, s.Text())
+		}
+	}
 	return r.withSeries(texts)
 }

@@ -72,14 +72,6 @@ func inSentence(label string) string {
 	return strings.ToLower(label[:1]) + label[1:]
 }
 
-// ChecksumOf returns the name of the parameter that identifies a Data parameter's file, if there is one.
-func (s Set) ChecksumOf(name string) string {
-	if at := slices.IndexFunc(s, func(p Spec) bool { return p.Identifies == name }); at >= 0 {
-		return s[at].Name
-	}
-	return ""
-}
-
 // Replace returns the set with some of its parameters declared otherwise.
 func (s Set) Replace(with ...Declaration) Set {
 	s = slices.Clone(s)

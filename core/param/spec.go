@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"kernelscope/core/internal/lazy"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/work"
 )
@@ -38,25 +37,26 @@ type Spec struct {
 	Name, Label, Help, Group string
 	Kind                     Kind
 	Default                  string
-	DefaultFor               func(Values) string // overrides Default where other parameters matter
+	DefaultFor               func(Values) string // overrides Default where other parameters matter; a comparison shares it
 	Auto                     string              // says how the study picks the value if there is no default
 	Min, Max                 float64             // of each number
 	Slider                   [2]float64          // the usual range; none if zero
 	Log                      bool                // the slider is logarithmic
 	Choices                  []Option
 	Unlisted                 []Option // further values that have a title, but are not always at hand
+	Invite                   string   // of a Data parameter: the words on its drop zone
 	NamesColumns             bool     // of the data, which the page can then offer
 	More                     bool     // folded away in the page
 
 	Applies []Condition         // all must hold for it to have an effect
 	Instead func(Values) string // if set, says what to use where it has none
 
-	Needs      []string // when one of these changes, its value can no longer hold
-	Follows    []string // when one of these changes, an automatic value or a default is picked again
-	Identifies string   // the Data parameter whose checksum this is
+	Needs  []string // when one of these changes, its value can no longer hold
+	Steady bool     // a default that is on show stays when another control moves
+	Role   string   // the Data parameter whose File this is a part of
 }
 
-// An Error is bad input, with the parameter at fault. Its message makes sense on its own.
+// An Error is bad input, with the parameter at fault. Its message makes sense on its own, and may hold Marked names.
 type Error struct {
 	Param, Message string
 	Fixes          []Fix
@@ -66,7 +66,7 @@ type Error struct {
 // A Fix is a value of a parameter that the page offers in one click. For a list of names it is one more.
 type Fix struct{ Param, Value, Effect, Cause string }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return Unmarked(e.Message) }
 
 func init() { work.Carry[*Error]() }
 
@@ -77,73 +77,8 @@ func blame(param, format string, args ...any) error {
 	return &Error{Param: param, Message: fmt.Sprintf(format, args...)}
 }
 
-const (
-	maxListLength = 200
-	anyNumber     = 1e300 // a range this wide is no limit worth stating
-)
-
-// Check returns the canonical form of a value, or says what is wrong with it.
-func (s Spec) Check(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	switch s.Kind {
-	case Number, Integer:
-		return s.checkNumber(withoutThousands(text))
-	case Numbers, Integers:
-		return s.checkList(text)
-	case Flag:
-		switch strings.ToLower(text) {
-		case "", "true", "1", "yes", "on":
-			return "true", nil
-		case "false", "0", "no", "off":
-			return "false", nil
-		}
-		return "", s.Blame("%s must be true or false, not %.40q", s.Name, text)
-	case Choice:
-		at := slices.IndexFunc(s.Choices, func(o Option) bool { return strings.EqualFold(o.Value, text) })
-		if at < 0 {
-			return "", s.Blame("%s must be %s, not %.40q", s.Name, s.Range(), text)
-		}
-		return s.Choices[at].Value, nil
-	}
-	return text, nil
-}
-
-var groupedDigits = lazy.Regexp(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
-
-// withoutThousands reads a number as the page writes it: 10,000.
-func withoutThousands(text string) string {
-	if strings.Contains(text, ",") && groupedDigits().MatchString(text) {
-		return strings.ReplaceAll(text, ",", "")
-	}
-	return text
-}
-
-func (s Spec) checkList(text string) (_ string, err error) {
-	items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
-	if len(items) > maxListLength || len(items) == 0 {
-		return "", s.Blame("%s takes 1 to %d numbers, not %d", s.Name, maxListLength, len(items))
-	}
-	for i, item := range items {
-		if items[i], err = s.checkNumber(item); err != nil {
-			return "", err
-		}
-	}
-	return strings.Join(items, ","), nil
-}
-
-func (s Spec) checkNumber(text string) (string, error) {
-	value, err := strconv.ParseFloat(strings.Replace(text, "−", "-", 1), 64)
-	whole := s.Kind == Integer || s.Kind == Integers
-	switch {
-	case err != nil || math.IsNaN(value):
-		return "", s.Blame("%s must be a number such as %s, not %.40q", s.Name, FormatNumber(min(max(2, s.Min), s.Max/2)), text)
-	case whole && value != math.Floor(value):
-		return "", s.Blame("%s must be a whole number, not %s", s.Name, text)
-	case value < s.Min || value > s.Max:
-		return "", s.Blame("%s must be %s, not %s", s.Name, s.Range(), text)
-	}
-	return FormatNumber(value), nil
-}
+// A range this wide is no limit worth stating.
+const anyNumber = 1e300
 
 // Range describes the allowed values, or is empty if any text is.
 func (s Spec) Range() string {

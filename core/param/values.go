@@ -3,13 +3,14 @@ package param
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Values are a request's checked parameters, with the defaults and what the study has resolved.
 type Values struct {
 	params          Set
 	given, resolved map[string]string
-	automatic       []string
+	automatic       []string // of the given values
 }
 
 // A Reader holds values.
@@ -20,14 +21,14 @@ func (v Values) Read() Values { return v }
 
 // Values checks the request. The values are usable even with an error: what is at fault keeps its default.
 func (r Request) Values() (v Values, err error) {
-	v = Values{r.Params, map[string]string{}, map[string]string{}, r.Automatic}
+	v = Values{r.Params, map[string]string{}, map[string]string{}, nil}
 	for _, setting := range slices.Backward(r.Settings()) { // so that the first fault is the one reported
 		p := r.Params.Find(setting.Name)
 		if p == nil {
 			err = blame(setting.Name, "%s has no parameter named %.40q", r.Study, setting.Name)
 			continue
 		}
-		if unset := setting.Value == "" && p.Kind != Flag || setting.Value == "auto" && p.Auto != ""; unset {
+		if unset := setting.Value == "" && p.Kind != Flag || strings.EqualFold(setting.Value, "auto") && p.Auto != ""; unset {
 			continue
 		}
 		value, wrong := p.Check(setting.Value)
@@ -36,6 +37,9 @@ func (r Request) Values() (v Values, err error) {
 			continue
 		}
 		v.given[p.Name] = value
+		if r.isAutomatic(0, p.Name) {
+			v.automatic = append(v.automatic, p.Name)
+		}
 	}
 	return v, err
 }
@@ -83,12 +87,20 @@ func (v Values) SpelledOut() (settings []Setting) {
 	for i := range v.params {
 		p := &v.params[i]
 		if value := v.Text(p.Name); value != "" && v.Applies(p) {
-			_, resolved := v.resolved[p.Name]
-			picked := resolved && v.given[p.Name] == "" && (p.Auto != "" || p.Follows != nil)
-			settings = append(settings, Setting{p.Name, value, p.Kind, picked || slices.Contains(v.automatic, p.Name)})
+			settings = append(settings, Setting{p.Name, value, p.Kind, v.isAutomatic(p)})
 		}
 	}
 	return settings
+}
+
+// isAutomatic reports whether the value in force came from the other values or the data, and not from the user.
+func (v Values) isAutomatic(p *Spec) bool {
+	if p.isChecksum() { // it says which file was meant
+		return false
+	}
+	_, resolved := v.resolved[p.Name]
+	isLeftOpen := v.given[p.Name] == "" && (resolved || p.DefaultFor != nil)
+	return isLeftOpen || slices.Contains(v.automatic, p.Name)
 }
 
 // An Idle setting is one that the user changed from its default, but that has no effect.
@@ -98,7 +110,7 @@ type Idle struct{ Name, Why string }
 func (v Values) Idle() (idle []Idle) {
 	for i := range v.params {
 		p := &v.params[i]
-		if given := v.given[p.Name]; given != "" && given != p.Default && given != v.Text(p.Name) && p.Label != "" && !v.Applies(p) {
+		if given := v.given[p.Name]; given != "" && given != p.Default && given != v.Text(p.Name) && p.Label != "" && !v.isAutomatic(p) && !v.Applies(p) {
 			idle = append(idle, Idle{p.Name, v.WhyIdle(p)})
 		}
 	}
@@ -107,7 +119,7 @@ func (v Values) Idle() (idle []Idle) {
 
 // WhyIdle explains why a parameter does not apply, in a sentence without its last stop.
 func (v Values) WhyIdle(p *Spec) string {
-	why := fmt.Sprintf("%s has no effect here: it applies only when %s", p.Name, v.unmet(p).Text)
+	why := fmt.Sprintf("%s has no effect here: it applies only when %s", p.Marked(), v.unmet(p).Text)
 	if p.Instead != nil && p.Instead(v) != "" {
 		why += ". " + p.Instead(v)
 	}

@@ -47,14 +47,14 @@ func inert(text string) string {
 	return "'" + text
 }
 
-// Printable keeps a user's text from steering a terminal.
+// Printable is a message for a terminal, which a user's text must not steer.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, param.Unmarked(text))
 }
 
 // Text returns the summary that the command prints.

@@ -17,8 +17,8 @@ func (r *Result) JSON() []byte {
 	e := encoder{jsontext.NewEncoder(&out, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	e.object(func() {
 		e.key("study").text(r.Study)
-		e.key("answer").text(r.Answer)
-		e.key("detail").text(r.Detail())
+		e.key("answer").text(param.Unmarked(r.Answer))
+		e.key("detail").text(param.Unmarked(r.Detail()))
 		e.key("params").object(func() { e.params(r) })
 		e.key("values").object(func() {
 			for _, v := range r.Values {
@@ -30,7 +30,7 @@ func (r *Result) JSON() []byte {
 				e.key(t.Name).object(func() { e.columns(t) })
 			}
 		})
-		e.key("notes").array(r.Notes, nil)
+		e.key("notes").array(list.Map(r.Notes, param.Unmarked), nil)
 	})
 	return out.Bytes()
 }

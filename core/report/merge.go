@@ -22,9 +22,9 @@ func Merge(params param.Set, all []Variant) *Result {
 	merged := &Result{Study: all[0].Study, Values: all[0].Values}
 	variants := merged.withoutRepeatedStandIns(all)
 	merged.mergeAnswers(variants)
-	merged.mergeParams(variants)
+	merged.mergeParams(params, variants)
 	merged.mergeTables(variants)
-	coloured := merged.mergeFigures(variants)
+	coloured := merged.mergeFigures(variants, comparedBy(params, variants))
 	merged.mergeSummaries(variants, coloured)
 	merged.mergeNotes(variants)
 	merged.addTrend(params, variants)
@@ -92,17 +92,6 @@ func listClaims(topic string, variants []Variant) (sentence string, shared bool)
 	return topic + ": " + param.Listed(items, "and") + ".", shared
 }
 
-// mergeParams keeps what all variants share, and spells out the rest in each series.
-func (r *Result) mergeParams(variants []Variant) {
-	r.Params = list.Filter(variants[0].Params, func(s param.Setting) bool {
-		return list.All(variants, func(v Variant) bool { return slices.Contains(v.Params, s) })
-	})
-	for _, v := range variants {
-		own := list.Filter(v.Params, func(s param.Setting) bool { return !slices.Contains(r.Params, s) })
-		r.Series = append(r.Series, param.Series{Name: v.Name, Overrides: own})
-	}
-}
-
 // mergeTables stacks tables of one name under a series column. Each variant's values become a row of table "values".
 func (r *Result) mergeTables(variants []Variant) {
 	for _, v := range variants {
@@ -147,11 +136,16 @@ func (r *Result) mergeSummaries(variants []Variant, coloured bool) {
 func (r *Result) mergeNotes(variants []Variant) {
 	for _, v := range variants {
 		for _, note := range v.Notes {
+			isAside := slices.Contains(v.Asides, note)
 			sharing := list.Filter(variants, func(other Variant) bool { return slices.Contains(other.Notes, note) })
 			if len(sharing) < len(variants) {
 				note = strings.Join(list.Map(sharing, func(other Variant) string { return other.Title }), "; ") + ": " + note
 			}
-			r.Note(note)
+			if isAside {
+				r.Aside("%s", note)
+			} else {
+				r.Note(note)
+			}
 		}
 	}
 }
@@ -185,7 +179,7 @@ func (r *Result) addTrend(params param.Set, variants []Variant) {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	x := list.Pick(values, order)
 	figure := chart.Figure{
-		Title: "How the answer moves with the " + params.Noun(spec), Y: first.Axis,
+		Name: "trend", Title: "How the answer moves with the " + params.Noun(spec), Y: first.Axis,
 		X: chart.Axis{Label: spec.Label, Whole: spec.Kind == param.Integer, Log: x[0] > 0 && list.Last(x) > logRange*x[0]},
 	}
 	var groups []string

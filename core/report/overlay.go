@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"kernelscope/core/chart"
@@ -10,7 +11,7 @@ import (
 
 // mergeFigures makes one figure of those that have the same axes. It reports whether the first tells the variants
 // apart by colour.
-func (r *Result) mergeFigures(variants []Variant) (coloured bool) {
+func (r *Result) mergeFigures(variants []Variant, lead string) (coloured bool) {
 	var sets [][]variantFigure
 	for i, v := range variants {
 		for _, f := range v.Figures {
@@ -21,7 +22,13 @@ func (r *Result) mergeFigures(variants []Variant) (coloured bool) {
 			sets[at] = append(sets[at], variantFigure{f.Clone(), v.Title, i})
 		}
 	}
-	r.Figures = list.Map(sets, overlay)
+	for _, set := range sets {
+		figure := overlay(set, sharedTitle(set, lead))
+		if slices.Contains(r.FigureNames(), figure.Name) { // its axes differ from series to series
+			figure.Name += "-" + strconv.Itoa(len(r.Figures)+1)
+		}
+		r.Figures = append(r.Figures, figure)
+	}
 	return len(sets) == 0 || !sets[0][0].staysWhole()
 }
 
@@ -46,8 +53,8 @@ func (f variantFigure) keepToPoints() {
 }
 
 // overlay gives each variant a colour and each group a pane or, if the groups must stay together, each variant a pane.
-func overlay(set []variantFigure) chart.Figure {
-	title, caption := sharedTitle(set), sharedCaption(set)
+func overlay(set []variantFigure, title string) chart.Figure {
+	caption := sharedCaption(set)
 	for i, f := range set {
 		if len(set) > crowd && !f.staysWhole() {
 			f.keepToPoints()
@@ -74,13 +81,17 @@ func overlay(set []variantFigure) chart.Figure {
 	return merged
 }
 
-// sharedTitle keeps the parts of the title that are true of all.
-func sharedTitle(set []variantFigure) string {
+// sharedTitle keeps the parts of the title that are true of all. The first is what the others qualify, so lead stands
+// in for it.
+func sharedTitle(set []variantFigure, lead string) string {
 	parts := func(f variantFigure) []string { return strings.Split(f.Title, ", ") }
 	shared := list.Filter(parts(set[0]), func(part string) bool {
 		return list.All(set, func(f variantFigure) bool { return slices.Contains(parts(f), part) })
 	})
-	return Capital(strings.Join(shared, ", "))
+	if !slices.Contains(shared, parts(set[0])[0]) {
+		shared = slices.Insert(shared, 0, lead)
+	}
+	return strings.Join(shared, ", ")
 }
 
 // sharedCaption says which variants a caption is about, unless it is about all.

@@ -28,6 +28,7 @@ type Result struct {
 	Pictures []byte // a BMP strip of a dataset's first images
 	Model    []byte // the file of a fit, if that was asked for
 	Notes    []string
+	Asides   []string    // those of the notes that do not change what the answer means
 	Fixes    []param.Fix // for what the notes doubt
 	Source   Source
 
@@ -101,6 +102,13 @@ func (r *Result) Note(notes ...string) {
 
 // Notef adds a note unless it is there.
 func (r *Result) Notef(format string, args ...any) { r.Note(fmt.Sprintf(format, args...)) }
+
+// Aside adds a note that a lesson or an embed can do without, such as why a value in the JSON is null.
+func (r *Result) Aside(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	r.Note(note)
+	r.Asides = append(slices.Clip(r.Asides), note)
+}
 
 // Set adds a value.
 func (r *Result) Set(name string, number float64) { r.Values = append(r.Values, Value{name, number}) }

@@ -13,31 +13,30 @@ import (
 
 // compare runs a study once for each series, and merges the results.
 func (s *Session) compare(ctx context.Context, study *Study, request param.Request, observer Observer) (*report.Result, error) {
-	series, err := request.Series()
-	if err != nil {
+	if _, err := request.Series(); err != nil {
 		return nil, err
 	}
-	values, err := checkSeries(request, series)
-	if err != nil {
+	cases := request.Cases()
+	if err := checkSeries(cases); err != nil {
 		return nil, err
 	}
 	// A setting that serves some series is no mistake in the others.
-	idle := list.Filter(values[0].Idle(), func(setting param.Idle) bool {
-		return list.All(values, func(v param.Values) bool { return !v.Applies(request.Params.Find(setting.Name)) })
+	idle := list.Filter(cases[0].Values.Idle(), func(setting param.Idle) bool {
+		return list.All(cases, func(c param.Case) bool { return !c.Values.Applies(request.Params.Find(setting.Name)) })
 	})
 	var done []report.Variant
-	count := float64(len(series))
-	for i, one := range series {
+	count := float64(len(cases))
+	for i, one := range cases {
 		inner := Observer{Patience: observer.Patience / count}
 		if observer.Partial != nil {
 			inner.Partial = func(partial *report.Result) {
-				observer.Partial(report.Merge(study.Params, append(slices.Clone(done), report.Variant{Series: one, Result: partial})))
+				observer.Partial(report.Merge(study.Params, append(slices.Clone(done), report.Variant{Series: one.Series, Result: partial})))
 			}
 		}
 		if observer.Progress != nil {
 			inner.Progress = func(stage string, fraction float64) { observer.Progress(stage, (float64(i)+fraction)/count) }
 		}
-		result, err := s.runOne(ctx, study, values[i], idle, inner)
+		result, err := s.runOne(ctx, study, one.Values, idle, inner)
 		if long, is := errors.AsType[*LongRunError](err); is {
 			return nil, &LongRunError{long.Seconds * count}
 		}
@@ -47,33 +46,32 @@ func (s *Session) compare(ctx context.Context, study *Study, request param.Reque
 		if err != nil {
 			return nil, err
 		}
-		done = append(done, report.Variant{Series: one, Result: result})
+		done = append(done, report.Variant{Series: one.Series, Result: result})
 	}
 	return report.Merge(study.Params, done), nil
 }
 
-// checkSeries returns the values of each series. It refuses an override without effect if that would draw one curve
-// under two names, or under a name that says nothing true.
-func checkSeries(request param.Request, series []param.Series) ([]param.Values, error) {
-	blame := func(s param.Series, reason string) error {
-		return &param.Error{Param: param.Compare, Message: fmt.Sprintf("compare %s: %s", s.Name, reason)}
+// checkSeries also refuses an override without effect if that would draw one curve under two names, or under a name
+// that says nothing true.
+func checkSeries(cases param.Cases) error {
+	blame := func(c param.Case, reason string) error {
+		return &param.Error{Param: param.Compare, Message: fmt.Sprintf("compare %s: %s", c.Name, reason)}
 	}
-	values := make([]param.Values, len(series))
-	for i, s := range series {
-		var err error
-		if values[i], err = request.For(s).Values(); err != nil {
-			return nil, blame(s, err.Error())
+	for _, c := range cases {
+		if c.Err != nil {
+			return blame(c, param.Message(c.Err))
 		}
 	}
-	for i, s := range series {
-		idle := list.Filter(s.Overrides, func(o param.Setting) bool { return !values[i].Applies(request.Params.Find(o.Name)) })
+	for _, c := range cases {
+		params := c.Request.Params
+		idle := list.Filter(c.Overrides, func(o param.Setting) bool { return !c.Values.Applies(params.Find(o.Name)) })
 		if idle == nil {
 			continue
 		}
-		twins := list.Filter(values, func(other param.Values) bool { return slices.Equal(other.SpelledOut(), values[i].SpelledOut()) })
-		if len(idle) == len(s.Overrides) || len(twins) > 1 {
-			return nil, blame(s, values[i].WhyIdle(request.Params.Find(idle[0].Name)))
+		twins := list.Filter(cases, func(other param.Case) bool { return slices.Equal(other.Values.SpelledOut(), c.Values.SpelledOut()) })
+		if len(idle) == len(c.Overrides) || len(twins) > 1 {
+			return blame(c, c.Values.WhyIdle(params.Find(idle[0].Name)))
 		}
 	}
-	return values, nil
+	return nil
 }

@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 
+	"kernelscope/core/param"
 	"kernelscope/core/table"
 )
 
@@ -21,7 +22,7 @@ type Source struct {
 // A MissingError asks for a dataset that the host does not have.
 type MissingError struct{ Param, Name, Checksum, Reason string }
 
-func (e *MissingError) Error() string { return e.Reason }
+func (e *MissingError) Error() string { return param.Unmarked(e.Reason) }
 
 // Optional lists the datasets that a site's owner may bundle, but that the project cannot redistribute.
 var Optional = map[string]struct{ Title, Files string }{

@@ -38,7 +38,7 @@ func (r *Run) Caveat(format string, args ...any) { r.Caveats(fmt.Sprintf(format,
 // Qualify adds a caveat that changes what the figures mean. It is their caption too, and so goes wherever they go.
 func (r *Run) Qualify(format string, args ...any) {
 	r.Caveat(format, args...)
-	r.captions = append(r.captions, list.Last(r.caveats))
+	r.captions = append(r.captions, param.Unmarked(list.Last(r.caveats)))
 }
 
 // Caveats adds several, as they stand.

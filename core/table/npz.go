@@ -111,3 +111,13 @@ func (a array) whole() (whole Array, err error) {
 func isModel(leaves []File) bool {
 	return slices.ContainsFunc(leaves, func(f File) bool { return path.Base(f.Name) == ModelMarker+".npy" })
 }
+
+// ModelEndBytes is how much of a file's end EndsAsModel needs.
+const ModelEndBytes = 1 << 14
+
+// EndsAsModel tells a saved model from a dataset without reading it whole: a zip ends with the names of its members.
+func EndsAsModel(end []byte) bool {
+	const entryMagic = "PK\x01\x02"
+	_, directory, _ := bytes.Cut(end, []byte(entryMagic))
+	return bytes.Contains(directory, []byte(ModelMarker+".npy"))
+}

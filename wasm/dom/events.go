@@ -108,28 +108,28 @@ func (s *Screen) onInput(event js.Value) {
 }
 
 func (s *Screen) onDrop(event js.Value) {
-	files, name := event.Get("dataTransfer").Get("files"), "data"
+	files, role := event.Get("dataTransfer").Get("files"), ""
 	if files.Length() == 0 {
 		return
 	}
 	event.Call("preventDefault")
 	if zone := closest(event, "drop"); zone.Truthy() {
-		name = data(zone, "drop")
+		role = data(zone, "drop")
 	}
 	entry := event.Get("dataTransfer").Get("items").Index(0).Call("webkitGetAsEntry")
 	if !entry.Truthy() || !entry.Get("isDirectory").Bool() {
-		s.importFiles(event, name, files)
+		s.importFiles(event, role, files)
 		return
 	}
 	panel := index(event, "panel")
 	s.page.Post(func() {
-		s.page.Import(panel, name, func() (app.Dataset, error) { return s.add(filesIn(entry, entry)) })
+		s.page.Import(panel, role, func() (app.Dataset, error) { return s.add(filesIn(entry, entry)) })
 	})
 }
 
-func (s *Screen) importFiles(event js.Value, name string, picked js.Value) {
+func (s *Screen) importFiles(event js.Value, role string, picked js.Value) {
 	if files, panel := bridge.Items(picked), index(event, "panel"); len(files) > 0 {
-		s.page.Post(func() { s.page.Import(panel, name, func() (app.Dataset, error) { return s.add(files) }) })
+		s.page.Post(func() { s.page.Import(panel, role, func() (app.Dataset, error) { return s.add(files) }) })
 	}
 }
 

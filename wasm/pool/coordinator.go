@@ -41,7 +41,7 @@ func RunCoordinator(start js.Value) {
 	shards := newWorkerPool(bridge.Items(start.Get("shards")), start.Get("budget").Int())
 	c := &coordinator{stopReading: func() {}}
 	c.session = study.Session{Catalogue: catalogue.All, Pool: shards, Library: c, Workbook: c.workbook}
-	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "admit": c.admit})
+	c.page = newLink(start.Get("port"), map[string]handler{"run": c.run, "admit": c.admit, "is-model": isModel})
 }
 
 func (c *coordinator) run(ctx context.Context, body js.Value) (js.Value, error) {

@@ -40,6 +40,7 @@ type team struct {
 	workers  []js.Value
 	link     *link
 	onCrash  js.Func
+	crashed  bool
 	observer study.Observer
 }
 
@@ -81,6 +82,7 @@ func (c *Crew) hire() *team {
 	t := &team{}
 	t.onCrash = bridge.Callback(func(js.Value) { // a worker says nothing else outside its port
 		if c.team == t {
+			t.crashed = true
 			c.Release()
 		}
 	})
@@ -151,10 +153,27 @@ func (c *Crew) Run(ctx context.Context, request param.Request, observer study.Ob
 	return o.Result, cmp.Or(err, o.Failure.Err())
 }
 
+// ask makes a call that belongs to no run. If the workers are replaced to stop a run, the next ones answer it.
+func (c *Crew) ask(kind string, body js.Value) (js.Value, error) {
+	for {
+		t := c.hire()
+		reply, err := t.link.call(context.Background(), kind, body)
+		if !errors.Is(err, errBroken) || t.crashed {
+			return reply, err
+		}
+	}
+}
+
 // Checksum has a worker read a list of {name, blob}, so that the page's thread never does. Links will call them by name.
 func (c *Crew) Checksum(name, title string, files js.Value) (string, error) {
-	checksum, err := c.hire().link.call(context.Background(), "admit", js.ValueOf(bridge.Object{"name": name, "title": title, "files": files}))
+	checksum, err := c.ask("admit", js.ValueOf(bridge.Object{"name": name, "title": title, "files": files}))
 	return bridge.Text(checksum), err
+}
+
+// IsModel has a worker tell whether such a list is a saved model.
+func (c *Crew) IsModel(files js.Value) (bool, error) {
+	reply, err := c.ask("is-model", files)
+	return reply.Truthy(), err
 }
 
 func (c *Crew) find(_ context.Context, query js.Value) (js.Value, error) {

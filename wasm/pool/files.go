@@ -41,6 +41,16 @@ func (c *coordinator) admit(ctx context.Context, dataset js.Value) (js.Value, er
 	return js.ValueOf(source.Checksum), nil
 }
 
+// isModel reads only the end of a file, where an NPZ lists its arrays.
+func isModel(ctx context.Context, files js.Value) (js.Value, error) {
+	if files.Length() != 1 {
+		return js.ValueOf(false), nil
+	}
+	end := bridge.Object{"name": "", "blob": files.Index(0).Get("blob").Call("slice", -table.ModelEndBytes)}
+	read, err := readFiles(ctx, js.ValueOf(bridge.List{end}), func(js.Value) {})
+	return js.ValueOf(err == nil && table.EndsAsModel(read[0].Data)), err
+}
+
 // browserHash starts the browser's SHA-256, which is several times as fast as Go's. A plain-http page has none.
 func browserHash(buffer js.Value) (await func() ([]byte, error)) {
 	subtle := bridge.Global.Get("crypto").Get("subtle")

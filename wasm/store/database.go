@@ -16,7 +16,7 @@ import (
 
 // Version 1 of the database has three stores with out-of-line keys:
 //
-//	datasets  checksum -> {id, name, files, bytes, added, choices}
+//	datasets  checksum -> {id, name, files, bytes, added, choices, model}; model may be lacking
 //	files     checksum -> [{name, blob}], the user's original bytes, as a Blob or an ArrayBuffer
 //	cache     asset's hashed name -> blob of a bundled dataset; may be dropped
 //

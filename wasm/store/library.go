@@ -12,6 +12,7 @@ import (
 	"github.com/hack-pad/go-indexeddb/idb"
 
 	"kernelscope/app"
+	"kernelscope/core/param"
 	"kernelscope/core/study"
 	"kernelscope/core/table"
 	"kernelscope/wasm/bridge"
@@ -56,6 +57,8 @@ func (l *Library) Find(name, checksum string) (title, ownChecksum string, err er
 		return d.Name, d.ID, nil
 	}
 	switch optional, isOptional := study.Optional[name]; {
+	case checksum != "" && strings.Contains(name, ","):
+		return missing("This link uses %s, which are not in this browser. Add them together, in one drop: they are one dataset.", param.Listed(strings.Split(name, ","), "and"))
 	case checksum != "":
 		return missing("This link uses %s, which is not in this browser. Add that file, under any name: it is recognised by its content.", name)
 	case isOptional:

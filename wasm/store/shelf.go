@@ -21,19 +21,21 @@ import (
 	"kernelscope/wasm/dom"
 )
 
-// A Shelf is the page's app.Shelf. Set its two functions before use.
+// A Shelf is the page's app.Shelf. Set its functions before use.
 type Shelf struct {
 	Checksum func(name, title string, files js.Value) (string, error)
+	IsModel  func(files js.Value) (bool, error)
 	Changed  func() // is called, and may block, when the datasets have changed other than by the page's own call
 
 	database database
 	unkept   map[string]*unkept
-	tabs     js.Value // a channel to the other tabs
+	examined map[string]bool // the datasets of earlier releases that this tab has asked IsModel about
+	tabs     js.Value        // a channel to the other tabs
 }
 
 // NewShelf returns a shelf, which opens the database when it is first used.
 func NewShelf() *Shelf {
-	s := &Shelf{unkept: map[string]*unkept{}}
+	s := &Shelf{unkept: map[string]*unkept{}, examined: map[string]bool{}}
 	if channel := bridge.Global.Get("BroadcastChannel"); channel.Truthy() {
 		s.tabs = channel.New(databaseName)
 		bridge.Listen(s.tabs, "message", func(js.Value) { go s.Changed() })
@@ -61,6 +63,7 @@ func record(d app.Dataset) js.Value {
 	}
 	return js.ValueOf(bridge.Object{
 		"id": d.ID, "name": d.Name, "files": bridge.ToTexts(d.Files), "bytes": d.Bytes, "added": d.Added, "choices": choices,
+		"model": d.IsModel,
 	})
 }
 
@@ -70,7 +73,7 @@ func parseRecord(v js.Value) (d app.Dataset, found bool) {
 	}
 	return app.Dataset{
 		ID: bridge.Text(v.Get("id")), Name: bridge.Text(v.Get("name")), Files: bridge.Texts(v.Get("files")), Bytes: v.Get("bytes").Int(), Added: int64(v.Get("added").Float()),
-		Choices: bridge.TextMap(v.Get("choices")),
+		Choices: bridge.TextMap(v.Get("choices")), IsModel: v.Get("model").Truthy(),
 	}, true
 }
 
@@ -78,8 +81,15 @@ func parseRecord(v js.Value) (d app.Dataset, found bool) {
 func (s *Shelf) Datasets() (datasets []app.Dataset, safety string) {
 	err := s.database.do(idb.TransactionReadOnly, func(t *transaction) {
 		for _, key := range t.keys(datasetStore) {
-			if d, found := parseRecord(t.get(datasetStore, key.String())); found {
-				datasets = append(datasets, d)
+			stored := t.get(datasetStore, key.String())
+			d, found := parseRecord(stored)
+			if !found {
+				continue
+			}
+			datasets = append(datasets, d)
+			if stored.Get("model").IsUndefined() && !s.examined[d.ID] {
+				s.examined[d.ID] = true
+				go s.examine(d.ID)
 			}
 		}
 	})
@@ -93,7 +103,20 @@ func (s *Shelf) Datasets() (datasets []app.Dataset, safety string) {
 		datasets = append(datasets, u.Dataset)
 	}
 	slices.SortFunc(datasets, func(a, b app.Dataset) int { return cmp.Compare(b.Added, a.Added) })
+	app.Distinguish(datasets)
 	return datasets, safety
+}
+
+// examine completes a record that does not say whether it is a model. If that fails, the next visit tries again.
+func (s *Shelf) examine(id string) {
+	files, err := s.storedFiles(id)
+	if err != nil {
+		return
+	}
+	isModel, err := s.IsModel(files)
+	if err == nil && s.Update(id, func(d *app.Dataset) { d.IsModel = isModel }) == nil {
+		s.Changed()
+	}
 }
 
 // persistent asks for, or about, storage that the browser will not clear by itself.
@@ -132,15 +155,18 @@ func (s *Shelf) Add(picked []js.Value) (app.Dataset, error) {
 	if err := table.CheckFileSize(d.Name, d.Bytes); err != nil {
 		return d, err
 	}
-	id, err := s.Checksum(d.LinkName(), d.Name, files)
+	var err error
+	if d.IsModel, err = s.IsModel(files); err == nil {
+		d.ID, err = s.Checksum(d.LinkName(), d.Name, files)
+	}
 	if err != nil {
 		return d, fmt.Errorf("nothing was stored: %w", err)
 	}
-	d.ID = id
 	if err = s.put(&d, files); errors.Is(err, idb.NewDOMException("UnknownError")) { // WebKit's private windows store no blobs
 		err = s.put(&d, withContent(files, readWhole))
 	}
 	if err != nil {
+		d.Unkept = true
 		s.unkept[d.ID] = &unkept{d, files}
 		if errors.Is(err, errNoStorage) {
 			return d, &app.NotKeptError{Cause: "This browser gives the page no storage."}

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,8 +56,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 type options struct {
 	json            bool
 	csv, svg, save  string
-	figure, workers int
-	memory          int
+	figure          string
+	workers, memory int
 }
 
 func newRoot() *cobra.Command {
@@ -70,7 +71,7 @@ func newRoot() *cobra.Command {
 	flags.StringVar(&o.csv, "csv", "", "print this `table` as CSV")
 	flags.StringVar(&o.svg, "svg", "", "write the figure to this `file`")
 	flags.StringVar(&o.save, "save", "", "for fit: write the model, which holds the training rows, to this `file`")
-	flags.IntVar(&o.figure, param.Figure, 1, "which figure --svg writes")
+	flags.StringVar(&o.figure, param.Figure, "1", "which figure --svg writes: its `number` or its name")
 	for _, p := range param.LookParams {
 		flags.String(p.Name, "", "for --svg: "+usage(p))
 	}
@@ -110,7 +111,7 @@ func (o *options) withLook(cmd *cobra.Command, request param.Request) (param.Req
 	if cmd.Flags().Changed(param.Figure) {
 		request.Figure = o.figure
 	}
-	if o.figure < 1 {
+	if number, err := strconv.Atoi(o.figure); err == nil && number < 1 {
 		return request, errors.New("figure counts from 1")
 	}
 	for _, p := range param.LookParams {
@@ -163,7 +164,7 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		if request.Study != fitting.Fit.Name || request.Compare != nil {
 			return errors.New("save takes the model of one fit, without compare")
 		}
-		request = request.With(fitting.KeepModel.Name, table.Yes)
+		request = request.Assigning(fitting.KeepModel.Name, table.Yes)
 	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
 	defer runtime.KeepAlive(paceCollections(o.memory << 20))

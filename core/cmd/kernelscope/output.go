@@ -59,12 +59,12 @@ func checkOutput(request param.Request, flag, file string) error {
 }
 
 func (o *options) writeFigure(stderr io.Writer, request param.Request, result *report.Result) error {
-	number := request.Shown()
-	if number > len(result.Figures) {
-		return fmt.Errorf("there is no figure %d to write; this result has %d", number, len(result.Figures))
+	at := result.Shown(request)
+	if at < 0 {
+		return fmt.Errorf("there is no figure %s to write; this result has %d: %s", request.Shown(), len(result.Figures), strings.Join(result.FigureNames(), ", "))
 	}
-	figure := &result.Figures[number-1]
-	look, err := result.Look(request, number)
+	figure := &result.Figures[at]
+	look, err := result.Look(request, at)
 	if err != nil {
 		return err
 	}

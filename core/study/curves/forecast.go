@@ -28,7 +28,7 @@ var ForecastRows = param.NewInteger(param.Spec{
 
 var retune = param.NewFlag(param.Spec{
 	Name: "retune", Group: input.KernelGroup, Help: "The forecast tunes the ridge at each size, as whoever had more rows would.",
-}).Automatic("true unless ridge is given", input.Ridge).When(input.UsesRidge)
+}).Automatic("true unless ridge is given").When(input.UsesRidge)
 
 // tuneRidge resolves the ridge: the one with the least leave-one-out error on the first rows.
 func tuneRidge(ctx context.Context, r *study.Run, d scaling.OnData) error {

@@ -24,10 +24,10 @@ const (
 
 var (
 	dataLearners = learners.OrPrecomputed()
-	poolSize     = input.Samples.Automatic("5,000, or twice a size that needs more; at most all rows", input.Data, sizes).With(func(s *param.Spec) {
+	poolSize     = input.Samples.Automatic("5,000, or twice a size that needs more; at most all rows").With(func(s *param.Spec) {
 		s.Label, s.Min, s.Help = "Pool", 4, "The rows from which each repeat draws its training and test points."
 	})
-	suitedLength = length.Automatic("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn", input.Coordinates, learners.Choice)
+	suitedLength = length.Automatic("the median distance between rows, times 10 for Laplace, 0.5 for Gaussian and 1 for Matérn")
 )
 
 // LearningCurve is the error on a dataset.
@@ -39,9 +39,9 @@ var LearningCurve = &study.Study{
 		sizes.With(func(s *param.Spec) {
 			s.Max, s.Auto = largestOnData, "8, 16 and so on to 1,024, or less for a small pool"
 		}),
-		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool", input.Data, poolSize), input.Seed,
-		input.Learner, dataLearners.SuitedParams(input.Coordinates).Replace(suitedLength),
-		input.Ridge.Automatic("tuned", input.Coordinates, learners.Choice, input.ArchitectureParams, length, input.Target, input.Noise).Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
+		input.Repeats.ByDefault(6), tests.Automatic("1,000, or a fifth of the pool"), input.Seed,
+		input.Learner, dataLearners.SuitedParams().Replace(suitedLength),
+		input.Ridge.Automatic("tuned").Sliding(1e-6, 10).When(input.UsesRidge), input.Cost.When(input.UsesSVM),
 		input.Target, input.Noise.ByDefault(0), goal, ForecastRows, retune),
 	Presets: []study.Preset{
 		{Title: "Fashion-MNIST"},

@@ -1,9 +1,11 @@
 package curves
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"strconv"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
@@ -42,16 +44,26 @@ var (
 			Help: "The covariance of the random field that is to be learned. It sets the field’s smoothness.",
 		}),
 	}.ByDefault(kernel.Laplace{})
-	teacherLength = teachers.Number(kernel.Length).Automatic(lengthRule, surfaceDim, points)
+	teacherLength = teachers.Number(kernel.Length).Automatic(lengthRule)
 	teacherDim    = param.NewInteger(param.Spec{
 		Name: "teacher-dim", Label: "Coordinates seen", Group: teacherGroup, Min: 1, Max: 1001, Slider: [2]float64{1, 8},
 		Help: "The teacher depends on only this many coordinates, while the student sees them all.",
-	}).Automatic("all", surfaceDim).When(onSphere)
+	}).Automatic("all").When(onSphere)
 	teacherFilter = param.NewInteger(param.Spec{
 		Name: "teacher-filter", Label: "Filter", Group: teacherGroup, Min: 0, Max: 1001, Slider: [2]float64{0, 8}, More: true,
 		Help: "Makes the teacher a sum of independent fields, one on each run of this many coordinates. With 0 it is one field on all of them.",
-	}).Automatic("the student’s filter, or 0 if that is dense", input.Architecture, input.Filter).When(onSphere)
+	}).Automatic("the student’s filter, or 0 if that is dense").When(onSphere).With(func(s *param.Spec) { s.DefaultFor = studentsFilter })
 )
+
+// studentsFilter is the teacher's by default. As a default, it gives all series of a comparison one teacher.
+func studentsFilter(v param.Values) string {
+	if input.IsDense.Holds(v) {
+		return ""
+	}
+	coordinates := surfaceDim.Of(v) + 1
+	seen := cmp.Or(teacherDim.Of(v), coordinates)
+	return strconv.Itoa(min(seen, cmp.Or(input.Filter.Of(v), input.UsualFilter)))
+}
 
 const (
 	fourLowDims = "compare=dim=2&compare=dim=3&compare=dim=4&compare=dim=8"
@@ -65,7 +77,7 @@ var TeacherStudent = &study.Study{
 	Params: param.Join(
 		points, surfaceDim, lessonSizes, param.Join(samples, input.Repeats.ByDefault(4), tests.ByDefault(512), input.Seed).When(onSphere),
 		teachers.Params().Replace(teacherLength), teacherDim, teacherFilter,
-		learners.Params().Replace(length.Automatic(lengthRule, surfaceDim, points)), input.Ridge.ByDefault(0).Sliding(1e-10, 1).When(onSphere)),
+		learners.Params().Replace(length.Automatic(lengthRule)), input.Ridge.ByDefault(0).Sliding(1e-10, 1).When(onSphere)),
 	Presets: []study.Preset{
 		{Title: "Laplace teacher"},
 		{Title: "The curse: 1/d", Query: fourLowDims},
@@ -118,9 +130,6 @@ func teacherReach(v param.Reader) (seen, filter int, err error) {
 	seen = teacherDim.OrElse(v, dim+1)
 	if seen > dim+1 {
 		return 0, 0, teacherDim.Blame("teacher-dim is %d, and a %d-sphere has only %d coordinates", seen, dim, dim+1)
-	}
-	if input.IsConvolutional.Holds(v) {
-		teacherFilter.OrElse(v, min(seen, input.Filter.Of(v)))
 	}
 	if filter = teacherFilter.Of(v); filter > seen {
 		return 0, 0, teacherFilter.Blame("teacher-filter is %d, and the teacher sees only %d coordinates", filter, seen)

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	autoTask, regression, classification = "auto", "regression", "classification"
+	regression, classification = "regression", "classification"
 
 	usualGeneratedRows     = 500
 	mostCodes, rowsPerCode = 10, 5      // of a number that may stand for classes
@@ -27,19 +27,19 @@ const (
 )
 
 var (
-	rows = input.Samples.Automatic("all rows; 500 of generated data", input.Data, input.SelectParams, input.Target).With(func(s *param.Spec) {
+	rows = input.Samples.Automatic("all rows; 500 of generated data").With(func(s *param.Spec) {
 		s.Label, s.Min, s.Help = "Rows", 2, "How many rows to use, at most the rows there are."
 	})
 	predict = param.NewData(param.Spec{
-		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}},
+		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}}, Invite: "Drop a file to predict for",
 		Help: "A second file to predict for. Its columns are matched by name. With a Gram matrix, it is the kernel between further rows and those of the data.",
-	}).Needing(input.Data)
-	second = input.SecondFile(predict)
-	task   = param.NewChoice(param.Spec{
-		Name: "task", Label: "Task", Group: input.TargetGroup, Default: autoTask, Follows: param.NamesOf(input.Target, input.Data, input.Learner),
-		Help:    "auto classifies text, a label, or with the learner svm; it regresses any other number. Several classes are regressed one against the rest, and separated one against one.",
-		Choices: []param.Option{{Value: autoTask, Label: "Automatic"}, {Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
 	})
+	second = input.NewRole(predict, "Second file")
+	task   = param.NewChoice(param.Spec{
+		Name: "task", Label: "Task", Group: input.TargetGroup, Auto: "classification for text, a label, or the learner svm; otherwise regression",
+		Help:    "Whether the target is a quantity or a class. Several classes are regressed one against the rest, and separated one against one.",
+		Choices: []param.Option{{Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
+	}).DefaultWhen(input.UsesSVM, classification)
 )
 
 // Fit is a tuned model of a table.
@@ -47,9 +47,9 @@ var Fit = &study.Study{
 	Name: "fit", Title: "Fit", Run: runFit,
 	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
 	Params: param.Join(
-		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, second.Params(),
+		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, predict, second.PartsReadLike(),
 		input.Learner, kernelParams, neighbours, centres,
-		input.Ridge.Automatic("tuned", tunedFrom).Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned", tunedFrom).When(input.UsesSVM),
+		input.Ridge.Automatic("tuned").Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned").When(input.UsesSVM),
 		input.Target, input.Noise, task, KeepModel),
 	Presets: []study.Preset{
 		{Title: "A formula with noise"},
@@ -183,9 +183,9 @@ func classesOf(v *study.Run, p model.Problem) (model.Classes, error) {
 	column, usesSVM := p.Selection.Target, input.UsesSVM.Holds(v)
 	values := dataset.Distinct(column, p.Rows)
 	areWhole := list.All(values, func(value float64) bool { return value == math.Floor(value) })
-	if task.Of(v) == autoTask {
+	if !task.HasValue(v) {
 		task.Resolve(v, regression)
-		if usesSVM || p.Selection.HoldsClasses(values) {
+		if p.Selection.HoldsClasses(values) {
 			task.Resolve(v, classification)
 		}
 	}

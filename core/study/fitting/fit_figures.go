@@ -78,7 +78,7 @@ func (f fitReport) addEffects(r *report.Result) {
 	if ranked := list.Count(min(len(names), mostRanked)); len(ranked) > 1 {
 		slices.Reverse(ranked)
 		ranking := chart.Figure{
-			Title: "Which columns matter", Scatter: true, X: chart.Axis{Label: "Typical change of " + outcome + " when only that column varies", Max: 1.05 * sizes[0]},
+			Name: "importance", Title: "Which columns matter", Scatter: true, X: chart.Axis{Label: "Typical change of " + outcome + " when only that column varies", Max: 1.05 * sizes[0]},
 			Y: chart.Axis{Label: "Column", Min: -0.5, Max: float64(len(ranked)) - 0.5, Names: list.Pick(names, ranked)},
 		}
 		ranking.Add("", "in the model; it need not be a cause", 0, chart.Dot, list.Pick(sizes, ranked), list.Floats(list.Count(len(ranked))))
@@ -86,7 +86,7 @@ func (f fitReport) addEffects(r *report.Result) {
 	}
 
 	t, percentiles := report.NewTable("effects"), list.Map(model.EffectQuantiles, func(q float64) float64 { return 100 * q })
-	traces := chart.Figure{Title: "How the prediction moves with each", Joint: true, X: chart.Axis{Label: "Percentile of the column"}, Y: chart.Axis{Label: "Mean of " + outcome + ", as predicted"}}
+	traces := chart.Figure{Name: "effects", Title: "How the prediction moves with each", Joint: true, X: chart.Axis{Label: "Percentile of the column"}, Y: chart.Axis{Label: "Mean of " + outcome + ", as predicted"}}
 	for color, e := range list.Filter(f.Effects, func(e model.Effect) bool { return e.Means != nil }) {
 		t.Stack(report.Texts("column", slices.Repeat([]string{e.Column.Name}, len(percentiles))), report.Numbers("percentile", percentiles), report.Numbers("value", e.Values), report.Numbers("mean", e.Means))
 		if color < mostTraced {

@@ -150,7 +150,7 @@ func (f fitReport) addHeldOut(r *report.Result) {
 	if len(f.held) == 0 {
 		return
 	}
-	figure := chart.Figure{Title: input.Title(f, f.Selection.Table.Name, f.Features), Scatter: true}
+	figure := chart.Figure{Name: "held-out", Title: input.Title(f, f.Selection.Table.Name, f.Features), Scatter: true}
 	if f.Classes != nil {
 		f.drawConfusion(r, &figure, truth)
 	} else {

@@ -23,10 +23,8 @@ var usualFamily = kernel.FamilyOf(kernel.Gaussian{}).Name
 var (
 	kernels = input.Kernels{
 		Families: kernel.Families,
-		Choice:   input.Family.Automatic("the best of Gaussian, Matérn and Laplace; Gaussian if a length is given", input.Coordinates, input.Target),
+		Choice:   input.Family.Automatic("the best of Gaussian, Matérn and Laplace; Gaussian if a length is given"),
 	}.OrPrecomputed()
-	// tunedFrom are the parameters whose change calls for tuning again.
-	tunedFrom = param.Join(input.Coordinates, kernels.Choice, input.ArchitectureParams, input.Target)
 
 	isUnchosen  = param.Condition{Test: func(v param.Values) bool { return kernels.Chosen(v) == nil }, Text: "it is left to tuning"}
 	mayBeRadial = param.Condition{
@@ -36,25 +34,25 @@ var (
 	lengths = param.NewNumbers(param.Spec{
 		Name: "lengths", Label: "A length for each", Group: input.KernelGroup, Min: kernel.Length.Min / 1e6, Max: kernel.Length.Max * 1e6, More: true,
 		Help: "One length for each feature, in the order of the columns, after standardising. A category has one for each of its values.",
-	}).Automatic("tuned, where that beats one length for all", tunedFrom).When(mayBeRadial).When(input.IsDense)
-	length = kernels.Number(kernel.Length).Automatic("tuned", tunedFrom).With(func(s *param.Spec) {
+	}).Automatic("tuned, where that beats one length for all").When(mayBeRadial).When(input.IsDense)
+	length = kernels.Number(kernel.Length).Automatic("tuned").With(func(s *param.Spec) {
 		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "lengths is not given"}}
 	})
 	nu = kernels.Number(kernel.Nu).With(func(s *param.Spec) {
 		s.More, s.Applies = true, []param.Condition{s.Applies[0].Or(isUnchosen)}
 	})
-	familyParams = kernels.SuitedParams(tunedFrom).Replace(length, nu)
+	familyParams = kernels.SuitedParams().Replace(length, nu)
 	kernelParams = param.Join(familyParams[0], lengths, familyParams[1:]) // the choice first, and then what overrides length
 
 	centres = param.NewInteger(param.Spec{
 		Name: "centres", Label: "Centres", Group: input.KernelGroup, Min: 0, Max: model.MostCentres, More: true,
 		Help: "Regress all rows on the kernel’s values at this many of them. It suits many rows of a smooth target.",
-	}).Automatic("600 past 8,000 rows, if that beats the nearest rows", tunedFrom, input.Samples).When(input.UsesRidge)
+	}).Automatic("600 past 8,000 rows, if that beats the nearest rows").When(input.UsesRidge)
 	hasNoCentres = param.Condition{Test: func(v param.Values) bool { return !centres.HasValue(v) || centres.Of(v) == 0 }, Text: "there are no centres"}
 	neighbours   = param.NewInteger(param.Spec{
 		Name: "neighbours", Label: "Nearest rows", Group: input.KernelGroup, Min: 0, Max: 2000, More: true,
 		Help: "Predict by exact regression on this many nearest rows. 0 uses all rows, which past 8,000 takes iterations and gives no intervals.",
-	}).Automatic("tuned past 8,000 rows, unless length and ridge are given", tunedFrom, input.Samples).When(mayBeRadial).When(input.IsDense).When(input.UsesRidge).When(hasNoCentres)
+	}).Automatic("tuned past 8,000 rows, unless length and ridge are given").When(mayBeRadial).When(input.IsDense).When(input.UsesRidge).When(hasNoCentres)
 )
 
 // tunesForManyRows reports whether tuning is to choose between the nearest rows and centres.

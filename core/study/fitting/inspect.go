@@ -26,7 +26,7 @@ var Inspect = &study.Study{
 	Name: "inspect", Title: "Datasets", Run: runInspect,
 	About: "What Kernelscope reads from a file: its rows, its columns, and anything that it skipped or interpreted.",
 	Params: param.Join(
-		input.Data.ByDefault(input.TwoGarments).With(func(s *param.Spec) { s.Choices = input.BundledData }), input.SelectParams, input.ReadParams,
+		input.Data.ByDefault(input.TwoGarments).With(func(s *param.Spec) { s.Choices = input.BundledData }), input.SelectParams, input.MainFile.Parts(),
 		input.Target.With(func(s *param.Spec) {
 			s.Help, s.Auto = "The column that studies predict. It colours the preview, and is no feature.", "label, if there is one"
 		}), Preview),
@@ -39,7 +39,7 @@ const (
 )
 
 func runInspect(ctx context.Context, r *study.Run) (*report.Result, error) {
-	t, err := input.Load(ctx, r)
+	t, err := input.MainFile.Load(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func addComponents(ctx context.Context, run *study.Run, r *report.Result, t *tab
 	if err != nil || x.Cols < 2 {
 		return err
 	}
-	scatter := chart.Figure{Title: report.Rows.Count(len(shown)) + ", by their first two principal components", Scatter: true, X: chart.Axis{Label: "Component 1"}, Y: chart.Axis{Label: "Component 2"}}
+	scatter := chart.Figure{Name: "components", Title: report.Rows.Count(len(shown)) + ", by their first two principal components", Scatter: true, X: chart.Axis{Label: "Component 1"}, Y: chart.Axis{Label: "Component 2"}}
 	names, groupOf := colouring(cmp.Or(s.Target, t.Find(table.Label)), shown)
 	for color, name := range names {
 		part := x.Pick(list.Filter(list.Count(len(shown)), func(i int) bool { return groupOf(shown[i]) == color }))
@@ -159,7 +159,7 @@ func addComponents(ctx context.Context, run *study.Run, r *report.Result, t *tab
 		total += variance / transform.TotalVariance
 		counts, kept = append(counts, float64(i+1)), append(kept, total)
 	}
-	shares := chart.Figure{X: chart.Axis{Label: "Principal components", Whole: true}, Y: chart.Axis{Label: "Share of the variance kept", Max: 1, Clip: true}}
+	shares := chart.Figure{Name: "variance", X: chart.Axis{Label: "Principal components", Whole: true}, Y: chart.Axis{Label: "Share of the variance kept", Max: 1, Clip: true}}
 	shares.Add("", "", 0, chart.Thin, counts, kept)
 	shares.Add("", "variance kept", 0, chart.Dot, counts, kept)
 	r.Tables = append(r.Tables, report.NewTable("variance", report.Numbers("components", counts), report.Numbers("share", kept)))

@@ -67,7 +67,7 @@ func wordPosterior(p model.Posterior, line, x, y []float64) *report.Result {
 	low, high := band(-interval95), band(interval95)
 	t := report.NewTable("posterior", report.Numbers("x", line), report.Numbers("mean", p.Mean), report.Numbers("variance", p.Variance), report.Numbers("low", low), report.Numbers("high", high))
 	figure := chart.Figure{
-		Scatter: true, Edits: points.Name, X: chart.Axis{Label: "x", Min: -edge, Max: edge, Clip: true}, Y: chart.Axis{Label: "y", Min: -edge, Max: edge, Clip: true},
+		Name: "posterior", Scatter: true, Edits: points.Name, X: chart.Axis{Label: "x", Min: -edge, Max: edge, Clip: true}, Y: chart.Axis{Label: "y", Min: -edge, Max: edge, Clip: true},
 		Series: []chart.Series{{Layer: chart.Layer{Kind: "95% band"}, Mark: chart.Area, X: line, Y: high, Low: low}},
 	}
 	for draw := range p.Draws.Rows {

@@ -25,9 +25,10 @@ var (
 	})
 	// ModelFile names the model that predicts.
 	ModelFile = param.NewData(param.Spec{
-		Name: "model", Label: "Model", Group: input.DataGroup, Choices: []param.Option{{Label: "None"}}, Help: "A model that fit has saved.",
+		Name: "model", Label: "Model", Group: input.DataGroup, Choices: []param.Option{{Label: "None"}}, Invite: "Drop a saved model",
+		Help: "A model that fit has saved.",
 	})
-	savedModel = input.SecondFile(ModelFile)
+	savedModel = input.NewRole(ModelFile, input.DataGroup)
 )
 
 // Predict applies a saved model.
@@ -35,15 +36,17 @@ var Predict = &study.Study{
 	Name: "predict", Title: "Predict", Run: runPredict,
 	About: "What a saved model predicts for a file, without the data that it was fitted on.",
 	Params: param.Join(ModelFile, savedModel.Checksum, input.Data.ByDefault("").With(func(s *param.Spec) {
-		s.Label, s.Choices, s.Help = "Predict for", slices.Concat(ModelFile.Choices, input.BundledData), "The file to predict for. Its columns are matched by name."
-	}), input.ReadParams),
+		s.Label, s.Invite = predict.Label, predict.Invite
+		s.Choices = slices.Concat(ModelFile.Choices, input.BundledData)
+		s.Help = "The file to predict for. Its columns are matched by name."
+	}), input.MainFile.PartsReadLike()),
 }
 
 var errNoMatrix = errors.New("a model of a precomputed kernel is not saved; give the kernel between the further rows and these in predict")
 
 // save returns the file of a fit. It names none of the user's files.
 func save(r *study.Run, problem model.Problem, e model.Evaluation) ([]byte, error) {
-	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Missing, input.MainFile.Reading.Categories)
+	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Inherited())
 	settings := list.Filter(r.SpelledOut(), func(s param.Setting) bool { return slices.Contains(kept, s.Name) })
 	return model.Saved{
 		Model: e.Model, Selection: problem.Selection, Transform: e.Transform, Classes: problem.Classes, Sharpness: e.Sharpness,
@@ -89,14 +92,14 @@ func openModel(ctx context.Context, r *study.Run) (saved model.Saved, fitted par
 
 func runPredict(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if !ModelFile.HasValue(r) {
-		return nil, &study.MissingError{Param: ModelFile.Name, Name: "a saved model", Reason: "There is no model yet: name one in model. A fit can save it."}
+		return nil, &study.MissingError{Param: ModelFile.Name, Name: "a saved model", Reason: "There is no model yet: give one as ‹model›. A fit can save it."}
 	}
 	saved, fitted, err := openModel(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	if !input.Data.HasValue(r) {
-		return nil, &study.MissingError{Param: input.Data.Name, Name: "a file to predict for", Reason: "The model is open. Name a file to predict for in data."}
+		return nil, &study.MissingError{Param: input.Data.Name, Name: "a file to predict for", Reason: "The model is open. Give a file as ‹data›, and it predicts for that."}
 	}
 	file, err := input.MainFile.LoadLike(ctx, r, saved.Selection.Table, fitted)
 	if err != nil {

@@ -38,7 +38,8 @@ func optionValues(options []param.Option) []string { return param.Spec{Choices: 
 var (
 	Data = param.NewData(param.Spec{
 		Name: "data", Label: "Source", Group: DataGroup, Default: Sphere.Name, Choices: slices.Concat(generatedData, BundledData), Unlisted: optionalData,
-		Help: "Where the inputs come from: drawn at random, bundled, or your own file, folder or comma-separated files.",
+		Invite: "Drop your own file",
+		Help:   "Where the inputs come from: drawn at random, bundled, or your own file, folder or comma-separated files.",
 	})
 	IsGenerated = Data.Is(optionValues(generatedData)...)
 	IsTable     = IsGenerated.Or(Data.Is(NoData, "")).Not("data is a table or images")
@@ -58,29 +59,26 @@ func ofTable(name, label, help string) param.Spec {
 	return param.Spec{Name: name, Label: label, Help: help, Group: DataGroup, Applies: []param.Condition{IsTable}, More: true}
 }
 
-// ofFile declares a parameter that belongs to one file. If it has choices, the file's content settles it by default.
-func ofFile(name, label, help string, choices ...string) param.Spec {
+// ofColumns declares a list of the main file's columns.
+func ofColumns(name, label, help string) param.Handle[[]string] {
 	s := ofTable(name, label, help)
-	s.Applies, s.Needs = []param.Condition{IsFile}, param.NamesOf(Data)
-	for _, choice := range choices {
-		s.Choices, s.Auto = append(s.Choices, param.Option{Value: choice, Label: choice}), "from the content"
-	}
-	return s
+	s.Applies = []param.Condition{IsComputed, IsFile}
+	return param.NewNames(s).With(namingColumns).Needing(oneTable)
 }
+
+// oneTable are the parameters that settle which table is read, and so which columns and classes there are.
+var oneTable = param.Join(Data, MainFile.Reading.Part)
 
 func namingColumns(s *param.Spec) { s.NamesColumns = true }
 
 // mayBeRotated holds where PCA would destroy neither patches nor the numbers of a given matrix's rows.
 var mayBeRotated = IsConvolutional.Or(IsPrecomputed).Not("the kernel is dense, and not precomputed")
 
-// How a file is read, which part of a table is used, and how that becomes points.
+// Which part of a table is used, and how that becomes points.
 var (
-	Checksum = param.NewText(ofFile("checksum", "", "Identifies your file by content, so that a link finds it under any name and never runs on another.")).
-			With(func(s *param.Spec) { s.Identifies = Data.Name })
-
-	Classes = param.NewNames(ofTable("classes", "Classes", "Keep only the rows of these classes.")).Needing(Data)
-	columns = param.NewNames(ofFile("columns", "Columns", "Use only these columns as features.")).With(namingColumns).When(IsComputed)
-	ignore  = param.NewNames(ofFile("ignore", "Ignore", "Leave these columns out.")).With(namingColumns).When(IsComputed)
+	Classes = param.NewNames(ofTable("classes", "Classes", "Keep only the rows of these classes.")).Needing(oneTable)
+	columns = ofColumns("columns", "Columns", "Use only these columns as features.")
+	ignore  = ofColumns("ignore", "Ignore", "Leave these columns out.")
 
 	Raw = param.NewFlag(ofTable("raw", "As it stands", "Use every column as it is: no identifier is dropped, and nothing is standardised or tuned."))
 	pca = param.NewInteger(param.Spec{
@@ -94,13 +92,10 @@ var (
 	noCenter  = param.NewFlag(ofTable("no-center", "Do not centre", "Do not subtract the mean before scaling or PCA."))
 	NoShuffle = param.NewFlag(ofTable("no-shuffle", "Keep row order", "Take the rows in the file's order."))
 
-	ReadParams   = param.Join(Checksum, MainFile.Reading.Params())
 	SelectParams = param.Join(Classes, columns, ignore)
-	TableParams  = param.Join(SelectParams, Raw, pca, whiten, noCenter, NoShuffle, ReadParams)
+	TableParams  = param.Join(SelectParams, Raw, pca, whiten, noCenter, NoShuffle, MainFile.Parts())
 	// UnitTableParams are those of the studies that scale rows onto the sphere.
-	UnitTableParams = param.Join(TableParams.Replace(pca.Automatic("14 for images, otherwise 0", Raw, Architecture)), signs)
-	// Coordinates are the parameters that settle where the prepared points lie.
-	Coordinates = param.Join(Data, Dim, SelectParams, Raw, pca, whiten)
+	UnitTableParams = param.Join(TableParams.Replace(pca.Automatic("14 for images, otherwise 0").DefaultWhen(IsConvolutional, 0)), signs)
 )
 
 // Choice returns the part of a table that is asked for.

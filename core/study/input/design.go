@@ -14,6 +14,7 @@ import (
 const (
 	denseLayers, convolutional = "dense", "conv"
 
+	UsualFilter    = 3       // on coordinates that are no picture
 	mostPatchPairs = 100_000 // values of the base kernel for one entry
 	checkedRows    = 500     // on which a formula is checked
 )
@@ -28,8 +29,8 @@ var (
 	IsConvolutional = Architecture.Is(convolutional)
 	IsDense         = IsConvolutional.Not("architecture is dense")
 
-	Filter = patchParam("filter", "Filter", "The side of a patch. Patches wrap around the ends.").Automatic("3, or a quarter of a picture’s side", Data)
-	Stride = patchParam("stride", "Stride", "The step from one patch to the next.").Automatic("1, or for a picture with no filter given the filter’s side", Data, Filter)
+	Filter = patchParam("filter", "Filter", "The side of a patch. Patches wrap around the ends.").Automatic("3, or a quarter of a picture’s side")
+	Stride = patchParam("stride", "Stride", "The step from one patch to the next.").Automatic("1, or for a picture with no filter given the filter’s side")
 	pool   = patchParam("pool", "Pool", "How many neighbouring patches are averaged along each axis. With all of them, shifts of the input change nothing.").ByDefault(1)
 
 	UnitTrace = param.NewFlag(param.Spec{
@@ -59,7 +60,7 @@ func DesignOf(v param.Reader, shape kernel.Shape) (kernel.Design, error) {
 		return d, nil
 	}
 	side, sideName := shape.Dim, "the dimension"
-	usualFilter, usualStride := min(3, side), 1
+	usualFilter, usualStride := min(UsualFilter, side), 1
 	if picture := shape.Picture; picture.Width > 0 {
 		side, sideName = min(picture.Height, picture.Width), "the picture’s side"
 		usualFilter = max(1, side/4)

@@ -22,20 +22,20 @@ var (
 	IsPrecomputed = Family.Is(kernel.PrecomputedFamily.Name)
 	IsComputed    = IsPrecomputed.Not("the kernel is not precomputed")
 
-	GramFile = SecondFile(param.NewData(param.Spec{
-		Name: "gram", Label: "Gram matrix", Group: KernelGroup, Choices: []param.Option{{Label: "None"}},
+	GramFile = NewRole(param.NewData(param.Spec{
+		Name: "gram", Label: "Gram matrix", Group: KernelGroup, Choices: []param.Option{{Label: "None"}}, Invite: "Drop a Gram matrix",
 		Help: "A file with the kernel between every two rows of the data, in their order, such as a network’s empirical NTK.",
-	}))
-	GramParams = param.Join(GramFile.Name, GramFile.Checksum).When(IsPrecomputed)
+	}), "Gram file")
+	GramParams = param.Join(GramFile.Name, GramFile.Parts()).When(IsPrecomputed)
 )
 
 // LoadGram reads and checks the given matrix. It is too large to be sent to workers, so the run then computes in place.
 func LoadGram(ctx context.Context, r *study.Run) (linalg.Matrix, error) {
 	if !GramFile.Name.HasValue(r) {
-		return linalg.Matrix{}, &study.MissingError{Param: GramFile.Name.Name, Name: "a Gram matrix", Reason: "The kernel precomputed needs its matrix: name a file in gram."}
+		return linalg.Matrix{}, &study.MissingError{Param: GramFile.Name.Name, Name: "a Gram matrix", Reason: "A precomputed kernel needs its matrix: give a file as ‹gram›."}
 	}
 	r.ComputeInPlace()
-	t, err := GramFile.load(ctx, r, table.Options{})
+	t, err := GramFile.Load(ctx, r)
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
@@ -57,7 +57,7 @@ func LoadGram(ctx context.Context, r *study.Run) (linalg.Matrix, error) {
 }
 
 // numbers returns a file as a matrix of some width, without the names of its rows.
-func (f File) numbers(t *table.Table, width int, demand string) (linalg.Matrix, error) {
+func (f Role) numbers(t *table.Table, width int, demand string) (linalg.Matrix, error) {
 	columns := list.Filter(t.Columns, func(c table.Column) bool { return !c.RowNames })
 	if len(columns) != width {
 		return linalg.Matrix{}, f.Name.Blame("%s has the wrong size: it is %d × %d, and must %s", t.Name, t.Rows, len(columns), demand)
@@ -85,7 +85,7 @@ func Select(ctx context.Context, r *study.Run, t *table.Table, target string) (*
 			return nil, given, err
 		}
 		if IsGenerated.Holds(r) {
-			return nil, given, &study.MissingError{Param: Data.Name, Name: "the targets", Reason: "A Gram matrix needs the targets of its rows: name a file with them in data."}
+			return nil, given, &study.MissingError{Param: Data.Name, Name: "the targets", Reason: "A Gram matrix needs the targets of its rows: give a file with them as ‹data›."}
 		}
 		if t.Rows != given.Gram.Rows {
 			return nil, given, GramFile.Name.Blame("the Gram matrix has the wrong size: it is %d × %d, and %s has %s", given.Gram.Rows, given.Gram.Cols, t.Name, report.Rows.Count(t.Rows))
@@ -101,8 +101,8 @@ func numberColumn(numbers []int) *table.Column {
 }
 
 // LoadFurther reads the kernel between further rows and those of a given matrix, and selects them by their numbers.
-func (f File) LoadFurther(ctx context.Context, r *study.Run, given *kernel.Precomputed) (*dataset.Selection, error) {
-	t, err := f.load(ctx, r, f.Reading.options(r))
+func (f Role) LoadFurther(ctx context.Context, r *study.Run, given *kernel.Precomputed) (*dataset.Selection, error) {
+	t, err := f.Load(ctx, r)
 	if err != nil {
 		return nil, err
 	}

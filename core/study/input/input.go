@@ -45,7 +45,7 @@ var (
 	Sizes = param.NewIntegers(param.Spec{
 		Name: "sizes", Label: "Sizes", Group: DataGroup, Min: 1, Max: MaxSamples, More: true, Auto: "25 log-spaced values from 1 to samples",
 		Help: "The training-set sizes at which to measure. Each is a prefix of the largest.",
-	}).Needing(Samples, Data, Classes)
+	}).Needing(Samples, oneTable, Classes)
 	Seed = param.NewInteger(param.Spec{
 		Name: "seed", Label: "Seed", Group: DataGroup, Default: "1", Min: 0, Max: 1 << 32, More: true,
 		Help: "Fixes every random draw. The same seed gives the same figure in any browser and in the command.",

@@ -151,13 +151,12 @@ func (k Kernels) Build(v param.Reader, shape kernel.Shape) (kernel.Kernel, error
 	return built, nil
 }
 
-// SuitedParams is Params for a study that calls Suit. The settings that depend on the data's spread become
-// automatic, and follow the given parameters.
-func (k Kernels) SuitedParams(follows ...param.Declaration) param.Set {
+// SuitedParams is Params for a study that calls Suit. The settings that depend on the data's spread become automatic.
+func (k Kernels) SuitedParams() param.Set {
 	params := k.Params()
 	for _, s := range k.settings() {
 		if s.Suited != nil {
-			params = params.Replace(k.Number(s).Automatic(s.Rule, follows...))
+			params = params.Replace(k.Number(s).Automatic(s.Rule))
 		}
 	}
 	return params

@@ -109,7 +109,6 @@ var (
 // CubeForConvolutions makes the cube the default of a measure, or of generated data, where the kernel needs it.
 func CubeForConvolutions(s *param.Spec) {
 	usual := s.Default
-	s.Follows = slices.Concat(s.Follows, param.NamesOf(Architecture))
 	s.DefaultFor = func(v param.Values) string {
 		if IsConvolutional.Holds(v) {
 			return Cube.Name

@@ -37,7 +37,7 @@ func LoadPoints(ctx context.Context, r *study.Run, target string) (Points, error
 		generated := learnability.Generated{From: from, Coordinates: Dim.Of(r), Held: HeldOut.Of(r), Seed: SeedOf(r)}
 		return Points{Points: generated, Title: Title(r, Data.Title(Data.Of(r)), Dim.Of(r))}, err
 	}
-	t, err := Load(ctx, r)
+	t, err := MainFile.Load(ctx, r)
 	if err != nil {
 		return Points{}, err
 	}

@@ -1,8 +1,8 @@
 package input
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/param"
@@ -19,47 +19,49 @@ type Reading struct {
 
 var marks = map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "bar": '|', "point": '.'}
 
-// newReading declares them, each adjusted by a function.
-func newReading(prefix string, adjust func(param.Spec) param.Spec) Reading {
-	declare := func(name, label, help string, choices ...string) param.Spec {
-		s := ofFile(prefix+name, label, help, choices...)
-		s.Group = FileGroup
-		return adjust(s)
+// newReading declares the options of one role. declare gives what they all have in common.
+func newReading(prefix string, declare func(option, label, help string) param.Spec) Reading {
+	choice := func(option, label, help string, values ...string) param.Handle[string] {
+		s := declare(option, label, help)
+		s.Choices = list.Map(values, func(value string) param.Option { return param.Option{Value: value, Label: value} })
+		return param.NewChoice(s).Automatic(fromContent)
 	}
-	line := func(name, label, help string) param.Handle[int] {
-		s := declare(name, label, help)
-		s.Min, s.Max, s.Auto = 1, 1e9, "from the content"
-		return param.NewInteger(s)
+	part := param.NewText(declare(table.PartOption, "Sheet or part", "The sheet of a workbook, or a word in the names of the files or arrays to read, such as test."))
+	line := func(option, label, help string) param.Handle[int] {
+		s := declare(option, label, help)
+		s.Min, s.Max = 1, 1e9
+		return param.NewInteger(s).Automatic(fromContent).Needing(part)
 	}
 	r := Reading{
 		prefix:    prefix,
-		Encoding:  param.NewChoice(declare(table.EncodingOption, "Encoding", "How a text file’s bytes stand for letters. A byte-order mark overrides it.", table.Encodings...)),
-		Separator: param.NewChoice(declare(table.SeparatorOption, "Separator", "What separates the columns of a text file.", "comma", "semicolon", "tab", "space", "bar")),
-		Decimal:   param.NewChoice(declare(table.DecimalOption, "Decimal mark", "The decimal mark of numbers that are written as text.", "point", "comma")),
-		Header:    param.NewChoice(declare(table.HeaderOption, "Header row", "Whether a row names the columns.", table.Yes, table.No)),
-		Dates:     param.NewChoice(declare(table.DatesOption, "Dates", "What comes first in a date such as 01/02/2024.", table.DayFirst, table.MonthFirst)),
-		Part:      param.NewText(declare(table.PartOption, "Sheet or part", "The sheet of a workbook, or a word in the names of the files or arrays to read, such as test.")),
+		Part:      part,
+		Encoding:  choice(table.EncodingOption, "Encoding", "How a text file’s bytes stand for letters. A byte-order mark overrides it.", table.Encodings...),
+		Separator: choice(table.SeparatorOption, "Separator", "What separates the columns of a text file.", "comma", "semicolon", "tab", "space", "bar"),
+		Decimal:   choice(table.DecimalOption, "Decimal mark", "The decimal mark of numbers that are written as text.", "point", "comma"),
+		Header:    choice(table.HeaderOption, "Header row", "Whether a row names the columns.", table.Yes, table.No),
+		Dates:     choice(table.DatesOption, "Dates", "What comes first in a date such as 01/02/2024.", table.DayFirst, table.MonthFirst),
 
 		HeaderLine: line(table.HeaderLineOption, "Header line", "The line that names the columns, counted from 1. All above it is skipped."),
 		LastLine:   line(table.LastLineOption, "Last line", "The table’s last line. All below it is skipped."),
 
 		Missing:    param.NewNames(declare(table.MissingOption, "Missing values", "Cells that mean “no value”, besides the usual ones, such as -999 or k.A.; none says that a value like -999 is meant.")),
-		Categories: param.NewNames(declare(table.CategoriesOption, "As categories", "Columns to read as text, exactly as it is written, whatever they look like.")).With(namingColumns),
+		Categories: param.NewNames(declare(table.CategoriesOption, "As categories", "Columns to read as text, exactly as it is written, whatever they look like.")),
 	}
+	r.Encoding = r.Encoding.ByDefault(table.Encodings[0])
+	r.Header = r.Header.Needing(part)
 	r.HeaderLine = r.HeaderLine.When(r.Header.IsNot(table.No))
-	if prefix == "" {
-		r.Encoding = r.Encoding.ByDefault(table.Encodings[0])
+	r.Categories = r.Categories.Needing(part)
+	if prefix == "" { // the page lists the columns of the main file alone
+		r.Categories = r.Categories.With(namingColumns)
 	}
 	return r
 }
 
+const fromContent = "from the content"
+
 // Params lists them.
 func (r Reading) Params() param.Set {
-	all := param.Join(r.Part, r.Encoding, r.Separator, r.Decimal, r.Header, r.HeaderLine, r.LastLine, r.Dates, r.Missing)
-	if r.prefix == "" { // a second file's columns are of the first's kinds
-		all = param.Join(all, r.Categories)
-	}
-	return all
+	return param.Join(r.Part, r.Encoding, r.Separator, r.Decimal, r.Header, r.HeaderLine, r.LastLine, r.Dates, r.Missing, r.Categories)
 }
 
 // given returns a parameter's value only if the user set it, and not what an earlier reading resolved.
@@ -99,26 +101,20 @@ func (r Reading) resolve(v param.Reader, l table.Layout) {
 	}
 }
 
-// SecondFile declares a dataset that is read like the main one, unless its own parameters say otherwise.
-func SecondFile(name param.Handle[string]) File {
-	adjust := func(s param.Spec) param.Spec {
-		s.Group, s.Applies, s.Needs = "Second file", []param.Condition{name.IsNot("")}, param.NamesOf(name, Data)
-		s.Help = "As " + strings.TrimPrefix(s.Name, name.Name+"-") + ", for the second file."
-		if s.Auto != "" {
-			s.Auto = "as in the first file, unless its content shows otherwise"
-		}
-		return s
-	}
-	checksum := Checksum.Needing(name).With(func(s *param.Spec) {
-		s.Name, s.Identifies, s.Applies = name.Name+"-checksum", name.Name, []param.Condition{name.IsNot("")}
-	})
-	return File{name, checksum, newReading(name.Name+"-", adjust)}
+// Inherited lists the options that a file to predict for takes from the one that was fitted, and a saved model keeps.
+// The others are in the table's layout.
+func (r Reading) Inherited() param.Set {
+	return param.Join(r.Part, r.Encoding, r.Missing, r.Categories)
 }
 
-// Params lists those of a second file.
-func (f File) Params() param.Set { return param.Join(f.Name, f.Checksum, f.Reading.Params()) }
-
-// ImportChoices names the parameters that say how the main file is read and which part of it is used.
-func ImportChoices() []string {
-	return list.Map(param.Join(Target, SelectParams, MainFile.Reading.Params()), func(s param.Spec) string { return s.Name })
+// inherit returns the options of a file that is read like a first one, unless its own say otherwise.
+func inherit(own, first table.Options, layout *table.Layout) table.Options {
+	own.Like = layout
+	own.Encoding = cmp.Or(own.Encoding, first.Encoding)
+	own.Missing = slices.Concat(own.Missing, first.Missing)
+	own.Categories = slices.Concat(own.Categories, first.Categories)
+	if own.Part == "" && first.Part != "" { // the first file's sheet, if this one has it too
+		own.Part, own.PartIsOptional = first.Part, true
+	}
+	return own
 }

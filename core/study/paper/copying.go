@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
@@ -36,6 +37,7 @@ var (
 			s.Help = "attention is an infinitely wide attention layer. The others compare whole sequences: with t the share of positions that agree and m the token frequencies, match is (1 + t + t²)/3 and bag is (1 + t)(1 + m·m′)/4. " +
 				"The rest act on t. These share a transformer’s symmetry, but are not its kernel. any stands for every kernel with that symmetry."
 			s.Choices = []param.Option{{Value: everyKernel, Label: "Any symmetric kernel"}}
+			s.Default, s.Steady = kernel.AttentionFamily.Name, true
 			s.DefaultFor = func(v param.Values) string {
 				if trace.Given(v) {
 					return everyKernel
@@ -55,7 +57,7 @@ var (
 		s.Choices, s.Unlisted = []param.Option{{Value: uniformText, Label: "Uniform tokens"}, {Value: englishText, Label: "English sample"}}, nil
 	})
 	ofOwnText      = func(s *param.Spec) { s.Applies = []param.Condition{text.IsNot(uniformText, englishText)} }
-	textFileParams = param.Join(input.Checksum.With(ofOwnText), input.MainFile.Reading.Encoding.With(ofOwnText))
+	textFileParams = param.Join(input.MainFile.Checksum.With(ofOwnText), input.MainFile.Reading.Encoding.With(ofOwnText))
 	token          = param.NewChoice(param.Spec{
 		Name: "tokens", Label: "A token is", Group: input.DataGroup, Default: byLetter,
 		Help:    "How a text is cut up. The most frequent tokens get a symbol each, and all others share the last one.",
@@ -64,24 +66,27 @@ var (
 )
 
 // forAttention gives a size another default under the attention kernel, which has a row for every position.
-func forAttention(size param.Handle[int], value string) param.Handle[int] {
-	return size.With(func(s *param.Spec) {
-		s.DefaultFor = func(v param.Values) string {
-			if isAttention.Holds(v) {
-				return value
-			}
-			return size.Default
-		}
-	})
+func forAttention(size param.Handle[int], value int) param.Handle[int] {
+	return size.DefaultWhen(isAttention, value).With(func(s *param.Spec) { s.Steady = true })
 }
+
+// copyingSamples has its automatic value as a default, so that the series of a comparison share it.
+var copyingSamples = exampleSamples("1,000 for attention, otherwise 2,000", mostCopyingSamples).With(func(s *param.Spec) {
+	s.DefaultFor = func(v param.Values) string {
+		if !isAttention.Holds(v) {
+			return ""
+		}
+		return strconv.Itoa(slices.Max(append(input.Sizes.AsGiven(v), usualAttentionSamples)))
+	}
+})
 
 // Copying is the example of section 4.3.
 var Copying = &study.Study{
 	Name: "copying", Title: "Copying", Run: runCopying,
 	About: "Copying the previous token, the first half of an induction head (section 4.3): samples grow as context × vocabulary.",
 	Params: param.Join(
-		forAttention(input.Context, "6"), forAttention(input.Vocabulary, "8"), copyingKernels.Params().Replace(input.UnitTrace.When(hasKernel)), trace, input.Ridge, input.Level,
-		param.Join(text, textFileParams, token, exampleParams("1,000 for attention, otherwise 2,000", mostCopyingSamples)).When(hasKernel)),
+		forAttention(input.Context, 6), forAttention(input.Vocabulary, 8), copyingKernels.Params().Replace(input.UnitTrace.When(hasKernel)), trace, input.Ridge, input.Level,
+		param.Join(text, textFileParams, token, exampleParams(copyingSamples)).When(hasKernel)),
 	Presets: []study.Preset{
 		{Title: "Uniform tokens"},
 		{Title: "English letters", Query: "data=english"},
@@ -107,15 +112,15 @@ func runCopying(ctx context.Context, r *study.Run) (_ *report.Result, err error)
 	if err != nil {
 		return nil, err
 	}
-	set, usual := setWholeSequences, usualExampleSamples
+	set := setWholeSequences
 	if isAttention.Holds(r) {
-		set, usual = setAttention, usualAttentionSamples
+		set = setAttention
 	}
 	regress, err := set(r, k, &words)
 	if err != nil {
 		return nil, err
 	}
-	sizes, err := input.PrefixSizes(r, usual, math.MaxInt32)
+	sizes, err := input.PrefixSizes(r, usualExampleSamples, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}

@@ -12,12 +12,16 @@ import (
 	"kernelscope/core/study/input"
 )
 
-// exampleParams are the size and seed of a worked example's regression.
-func exampleParams(usual string, most int) param.Set {
-	samples := input.Samples.Automatic(usual).Sliding(10, float64(min(most, 5000))).With(func(s *param.Spec) {
+// exampleSamples declares the size of a worked example's regression.
+func exampleSamples(usual string, most int) param.Handle[int] {
+	return input.Samples.Automatic(usual).Sliding(10, float64(min(most, 5000))).With(func(s *param.Spec) {
 		s.Min, s.Max, s.Help = 0, float64(most), "The size of the largest training set. 0 asks for the bounds alone."
 	})
-	return param.Join(samples, input.Sizes.With(func(s *param.Spec) { s.Max = float64(most) }), input.Seed)
+}
+
+// exampleParams adds the sizes and the seed.
+func exampleParams(samples param.Handle[int]) param.Set {
+	return param.Join(samples, input.Sizes.With(func(s *param.Spec) { s.Max = samples.Max }), input.Seed)
 }
 
 var (

@@ -41,7 +41,7 @@ var Learnability = &study.Study{
 	Name: "learnability", Title: "Learnability", Run: runLearnability,
 	About: "Exact kernel ridge regression, beside the bounds that symmetry puts on how fast it can learn each feature.",
 	Params: param.Join(
-		input.Data.With(input.CubeForConvolutions), input.StandIn, input.GeneratedDim, input.Samples.Automatic("10,000, or all rows if fewer", input.Data),
+		input.Data.With(input.CubeForConvolutions), input.StandIn, input.GeneratedDim, input.Samples.Automatic("10,000, or all rows if fewer"),
 		input.UnitTableParams, input.Sizes.Needing(input.HeldOut), input.Repeats, input.Seed, input.HeldOut,
 		input.AnyKernel.Params(), input.Ridge,
 		target, degrees, input.Level, combine, view, input.SuitedMeasure.Folded(), input.PointMeasureParams),

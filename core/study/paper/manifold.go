@@ -19,7 +19,7 @@ const usualManifoldSamples = 10000
 var Manifold = &study.Study{
 	Name: "manifold", Title: "Manifold", Run: runManifold,
 	About:   "Linear regression on data that lies along one line (section 4.1): the bound sees that this is easy.",
-	Params:  param.Join(input.Dim.ByDefault(20), exampleParams(report.Whole(usualManifoldSamples), input.MaxSamples), input.Ridge.ByDefault(100), input.Level),
+	Params:  param.Join(input.Dim.ByDefault(20), exampleParams(exampleSamples(report.Whole(usualManifoldSamples), input.MaxSamples)), input.Ridge.ByDefault(100), input.Level),
 	Presets: []study.Preset{{Title: "d = 20"}, {Title: "d = 1,000", Query: "dim=1000&samples=100000"}},
 }
 

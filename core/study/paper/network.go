@@ -23,7 +23,7 @@ const (
 	mostWidths, mostSteps                   = 8, 1e7
 )
 
-var usualWidths = []int{16, 64, 256, 1024}
+var usualWidths, deepWidths = []int{16, 64, 256, 1024}, []int{16, 64, 128}
 
 var (
 	// hasFiniteNetworks holds for the kernel whose networks can be built.
@@ -33,10 +33,14 @@ var (
 		},
 		Text: "kernel is ntk, dense and without unit-trace",
 	}
+	trainsDeepNetworks = param.Condition{Test: func(v param.Values) bool {
+		depth := input.AnyKernel.Number(kernel.Depth).Of(v)
+		return depth > 1 && depth <= network.MaxDepth && input.Samples.Of(v) <= mostUnaskedSamples
+	}}
 	widths = param.NewIntegers(param.Spec{
 		Name: "widths", Label: "Widths", Group: trainingGroup, Min: 0, Max: 16384,
 		Help: "The hidden units in each layer of the finite networks, one network for each. 0 trains none.",
-	}).Automatic("16, 64, 256 and 1,024; with more layers 16, 64 and 128; none past 2,000 samples", input.Samples, input.AnyKernel.Number(kernel.Depth)).When(hasFiniteNetworks)
+	}).Automatic("16, 64, 256 and 1,024; with more layers 16, 64 and 128; none past 2,000 samples").DefaultWhen(trainsDeepNetworks, deepWidths).When(hasFiniteNetworks)
 	laziness = param.NewNumber(param.Spec{
 		Name: "laziness", Label: "Laziness α", Group: trainingGroup, Default: "1", Min: 0.01, Max: 1000, Slider: [2]float64{0.05, 100}, Log: true,
 		Help: "A factor on the network’s output, with the step divided by its square. A large one keeps the weights near their start, and so the network near its kernel. A small one lets it learn features.",
@@ -133,8 +137,6 @@ func widthsOf(r *study.Run, e network.Experiment) ([]int, error) {
 	case e.Train.X.Rows > mostUnaskedSamples:
 		r.Caveat("Past %s, finite networks are trained only if widths is given.", report.Samples.Count(mostUnaskedSamples))
 		usual = []int{0}
-	case architecture.Depth > 1:
-		usual = []int{16, 64, 128}
 	}
 	chosen := list.Filter(widths.OrElse(r, usual), func(width int) bool { return width > 0 })
 	switch {

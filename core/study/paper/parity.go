@@ -33,7 +33,7 @@ var Parity = &study.Study{
 	About: "The product of d signs (section 4.2): exponentially hard on any data, even when the error on that data is small.",
 	Params: param.Join(
 		input.Dim.ByDefault(10).Sliding(2, 40).With(func(s *param.Spec) { s.Min, s.Log = 2, false }), mixing,
-		exampleParams(report.Whole(usualExampleSamples), mostExampleSamples), input.AnyKernel.Params(), input.Ridge, input.Level,
+		exampleParams(exampleSamples(report.Whole(usualExampleSamples), mostExampleSamples)), input.AnyKernel.Params(), input.Ridge, input.Level,
 		input.SuitedMeasure.Folded().With(func(s *param.Spec) {
 			s.Choices = input.MeasureOptions(input.Sphere, input.Cube)
 			s.Help = "The measure on which learning is judged: the sphere through the cube’s corners, as in the paper, or the cube itself."

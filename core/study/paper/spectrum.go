@@ -17,6 +17,8 @@ import (
 	"kernelscope/core/symmetry"
 )
 
+const mostOverlaySamples = 2000
+
 var (
 	// withTokenKernels adds the two kernels of the copying task.
 	withTokenKernels = input.Kernels{Choice: input.Family, Families: slices.Concat(kernel.Families, kernel.TokenFamilies)}
@@ -30,15 +32,8 @@ var (
 		s.Choices = slices.Concat([]param.Option{{Value: input.NoData, Label: "None"}}, s.Choices)
 	})
 	hasOverlay     = overlay.IsNot(input.NoData)
-	overlaySamples = input.Samples.ByDefault(400).Sliding(10, 1000).With(func(s *param.Spec) {
-		s.Max, s.Follows = 2000, param.NamesOf(input.Family)
-		s.DefaultFor = func(v param.Values) string {
-			if input.IsPrecomputed.Holds(v) {
-				return param.FormatNumber(s.Max)
-			}
-			return s.Default
-		}
-	})
+	overlaySamples = input.Samples.ByDefault(400).DefaultWhen(input.IsPrecomputed, mostOverlaySamples).Sliding(10, 1000).
+			With(func(s *param.Spec) { s.Max = mostOverlaySamples })
 	overlayTarget = input.Target.When(hasOverlay).With(func(s *param.Spec) {
 		s.Group, s.Auto = input.DataGroup, "label if there is one; with a Gram matrix, otherwise the last column"
 		s.Help = "A column, or a formula in the prepared coordinates. A second figure shows how much of it lies in the leading modes."

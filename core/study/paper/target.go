@@ -37,7 +37,7 @@ var (
 	degrees = param.NewIntegers(param.Spec{
 		Name: "degrees", Label: "Degrees", Group: input.TargetGroup, Min: 0, Max: learnability.SpectrumDegree,
 		Help: "The features to follow. The feature of a degree is the target's projection on it, scaled to unit norm.",
-	}).Automatic("those from 1 to 3 that the target has", target)
+	}).Automatic("those from 1 to 3 that the target has")
 )
 
 // degreesUpTo returns the degrees that were asked for, or else those from 1 to top.
