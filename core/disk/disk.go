@@ -11,60 +11,101 @@ import (
 	"path/filepath"
 	"strings"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/table"
 )
 
+// standardInput is the name that stands for it.
+const standardInput = "-"
+
+// A member is one file of a dataset.
+type member struct {
+	path string
+	name string // within the folder that was named; empty for a file that was named itself
+	info fs.FileInfo
+}
+
+// members lists the files that a name stands for, without reading them. With an error it still lists all that it can.
+func members(name string) (found []member, firstErr error) {
+	waiting := []member{{path: name}}
+	if _, err := os.Stat(name); err != nil {
+		waiting = list.Map(strings.Split(name, ","), func(path string) member { return member{path: path} })
+	}
+	for len(waiting) > 0 {
+		next := waiting[0]
+		waiting = waiting[1:]
+
+		var err error
+		next.info, err = stat(next.path)
+		switch {
+		case err != nil:
+		case next.info.IsDir():
+			var inside []member
+			inside, err = next.inside()
+			waiting = append(waiting, inside...)
+		default:
+			found = append(found, next)
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return found, firstErr
+}
+
+func stat(path string) (fs.FileInfo, error) {
+	if path == standardInput {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(path)
+}
+
+// inside returns those entries of a folder that belong to its dataset.
+func (m member) inside() ([]member, error) {
+	entries, err := os.ReadDir(m.path)
+	entries = table.DataEntries(entries, fs.DirEntry.Name, fs.DirEntry.IsDir)
+	return list.Map(entries, func(entry fs.DirEntry) member {
+		return member{path: filepath.Join(m.path, entry.Name()), name: strings.TrimPrefix(m.name+"/"+entry.Name(), "/")}
+	}), err
+}
+
 // Load reads a file, the files in a folder, a comma-separated list of either, or "-" for standard input.
 func Load(name string) (files []table.File, err error) {
-	paths := []string{name}
-	if _, err := os.Stat(name); err != nil {
-		paths = strings.Split(name, ",")
+	found, err := members(name)
+	if err != nil {
+		return nil, err
 	}
-	total, names := 0, map[string]string{}
-	for len(paths) > 0 {
-		path := paths[0]
-		paths = paths[1:]
-		file := os.Stdin
-		if path != "-" {
-			if file, err = os.Open(path); err != nil {
-				return nil, err
-			}
-		}
-		data, inside, err := read(file, total)
-		if err = errors.Join(err, file.Close()); err != nil {
+	if found == nil {
+		return nil, fmt.Errorf("the folder %s has no data file in it", name)
+	}
+	loaded := 0
+	for _, m := range found {
+		data, err := m.read(loaded)
+		if err != nil {
 			return nil, err
 		}
-		for _, entry := range table.DataEntries(inside, fs.DirEntry.Name, fs.DirEntry.IsDir) {
-			inner := filepath.Join(path, entry.Name())
-			paths, names[inner] = append(paths, inner), strings.TrimPrefix(names[path]+"/"+entry.Name(), "/")
-		}
-		if total += len(data); data != nil {
-			files = append(files, table.File{Name: cmp.Or(names[path], filepath.Base(path)), Data: data})
-		}
-	}
-	if files == nil {
-		return nil, fmt.Errorf("the folder %s has no data file in it", name)
+		loaded += len(data)
+		files = append(files, table.File{Name: cmp.Or(m.name, filepath.Base(m.path)), Data: data})
 	}
 	return files, nil
 }
 
-// read returns a file's content or a folder's entries. What has been loaded before counts towards the limit.
-func read(file *os.File, loaded int) (data []byte, entries []fs.DirEntry, err error) {
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case info.IsDir():
-		entries, err = os.ReadDir(file.Name())
-		return nil, entries, err
-	case !info.Mode().IsRegular():
+// read returns the file's content. What has been loaded before counts towards the limit.
+func (m member) read(loaded int) (data []byte, err error) {
+	file := os.Stdin
+	if m.path != standardInput {
+		if file, err = os.Open(m.path); err != nil {
+			return nil, err
+		}
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	if !m.info.Mode().IsRegular() {
 		data, err = io.ReadAll(io.LimitReader(file, table.MaxFileBytes+1<<20))
-		return data, nil, errors.Join(err, table.CheckFileSize(file.Name(), loaded+len(data)))
+		return data, errors.Join(err, table.CheckFileSize(file.Name(), loaded+len(data)))
 	}
-	if err := table.CheckFileSize(file.Name(), loaded+int(info.Size())); err != nil {
-		return nil, nil, err
+	if err := table.CheckFileSize(file.Name(), loaded+int(m.info.Size())); err != nil {
+		return nil, err
 	}
-	data = make([]byte, info.Size())
+	data = make([]byte, m.info.Size())
 	_, err = io.ReadFull(file, data)
-	return data, nil, err
+	return data, err
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"kernelscope/core/study"
 	"kernelscope/core/study/catalogue"
@@ -28,7 +29,7 @@ func NewSession(library Library, workers, budget int) *study.Session {
 
 // Find implements study.Library.
 func (l Library) Find(_ context.Context, name, _ string) (study.Source, error) {
-	source, path := study.Source{Title: filepath.Base(name)}, name
+	source := study.Source{Title: filepath.Base(name)}
 	if bundled, found := static.Datasets()[name]; found {
 		source.Files = func(context.Context) ([]table.File, error) {
 			data, err := static.Data.ReadFile(bundled)
@@ -37,10 +38,7 @@ func (l Library) Find(_ context.Context, name, _ string) (study.Source, error) {
 		return source, nil
 	}
 	optional, isOptional := study.Optional[name]
-	if _, err := os.Stat(name); err != nil && isOptional {
-		path = filepath.Join(l.Optional, name)
-	}
-	files, err := Load(path)
+	files, err := Load(l.path(name))
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && isOptional:
 		return source, &study.MissingError{Reason: fmt.Sprintf("%s is not bundled: put %s in a folder named %s, here or in $KERNELSCOPE_DATASETS", name, optional.Files, name)}
@@ -53,4 +51,22 @@ func (l Library) Find(_ context.Context, name, _ string) (study.Source, error) {
 	}
 	source.Files = func(context.Context) ([]table.File, error) { return files, nil }
 	return source, nil
+}
+
+// path returns where a dataset that is not bundled lies. An optional one is looked for in the current folder first.
+func (l Library) path(name string) string {
+	_, isOptional := study.Optional[name]
+	if _, err := os.Stat(name); err != nil && isOptional {
+		return filepath.Join(l.Optional, name)
+	}
+	return name
+}
+
+// Reads reports whether a file is one of those that a dataset's name stands for, by whatever path or link.
+func (l Library) Reads(name string, file fs.FileInfo) bool {
+	if _, isBundled := static.Datasets()[name]; isBundled {
+		return false
+	}
+	found, _ := members(l.path(name)) // Find reports what is missing
+	return slices.ContainsFunc(found, func(m member) bool { return os.SameFile(m.info, file) })
 }

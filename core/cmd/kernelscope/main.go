@@ -156,7 +156,7 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		return errors.New("workers must be from 1 to 1024, and memory from 16 to 1048576")
 	}
 	request, err := o.withLook(cmd, request)
-	if err = cmp.Or(err, checkOutput(request, "svg", o.svg), checkOutput(request, "save", o.save)); err != nil {
+	if err != nil {
 		return err
 	}
 	if o.save != "" {
@@ -165,26 +165,23 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		}
 		request = request.With(fitting.KeepModel.Name, table.Yes)
 	}
+	library := disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}
+	files := o.outputFiles(cmd.ErrOrStderr(), request)
+	if err := files.check(library, request); err != nil {
+		return err
+	}
 	runtime.GOMAXPROCS(min(o.workers, runtime.GOMAXPROCS(0)))
 	defer runtime.KeepAlive(paceCollections(o.memory << 20))
-	session := disk.NewSession(disk.Library{Optional: cmp.Or(os.Getenv("KERNELSCOPE_DATASETS"), datasets)}, o.workers, o.memory<<20)
+	session := disk.NewSession(library, o.workers, o.memory<<20)
 	bar := newBar(cmd.ErrOrStderr())
 	result, err := session.Run(cmd.Context(), request, study.Observer{Progress: bar.show})
 	bar.clear()
 	if err != nil {
 		return err
 	}
-	if o.save != "" { // files come first, since a closed pipe ends the process
-		if err := os.WriteFile(o.save, result.Model, 0o644); err != nil {
-			return err
-		}
-	}
-	if o.svg != "" {
-		if err := o.writeFigure(cmd.ErrOrStderr(), request, result); err != nil {
-			return err
-		}
-	}
-	return o.print(cmd.OutOrStdout(), cmd.ErrOrStderr(), result)
+	unwritten := files.write(result) // files come first, since a closed pipe ends the process
+	unprinted := o.print(cmd.OutOrStdout(), cmd.ErrOrStderr(), result)
+	return inOneMessage(unwritten, unprinted)
 }
 
 // paceCollections keeps garbage to a modest share of the budget. It returns a ballast, which is never touched and so

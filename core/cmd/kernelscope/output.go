@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
-	"kernelscope/core/table"
 )
 
 func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err error) {
@@ -37,28 +34,7 @@ func (o *options) print(stdout, stderr io.Writer, result *report.Result) (err er
 	return err
 }
 
-// checkOutput refuses a flag that would write over a file that the request reads.
-func checkOutput(request param.Request, flag, file string) error {
-	output, _ := os.Stat(file)    // nil for a file that is not there, which is the same as none
-	series, _ := request.Series() // the run reports a set that is at fault
-	settings := request.Settings()
-	for _, s := range series {
-		settings = append(settings, s.Overrides...)
-	}
-	for _, s := range settings {
-		if p := request.Params.Find(s.Name); p == nil || p.Kind != param.Data {
-			continue
-		}
-		for _, path := range append(strings.Split(s.Value, ","), s.Value, filepath.Join(s.Value, filepath.Base(file))) {
-			if input, _ := os.Stat(path); os.SameFile(input, output) && !table.IsCompanion(file) {
-				return fmt.Errorf("%s would overwrite %s, which is read as %s; name another file", flag, file, s.Name)
-			}
-		}
-	}
-	return nil
-}
-
-func (o *options) writeFigure(stderr io.Writer, request param.Request, result *report.Result) error {
+func (o *options) writeFigure(svg, stderr io.Writer, request param.Request, result *report.Result) error {
 	number := request.Shown()
 	if number > len(result.Figures) {
 		return fmt.Errorf("there is no figure %d to write; this result has %d", number, len(result.Figures))
@@ -71,11 +47,7 @@ func (o *options) writeFigure(stderr io.Writer, request param.Request, result *r
 	if idle := report.IdleKeys(figure, look); idle != "" {
 		_, _ = fmt.Fprintln(stderr, report.Printable(idle)) // there is nowhere to report its failure
 	}
-	var svg bytes.Buffer
-	if err := chart.Write(&svg, figure, look); err != nil {
-		return err
-	}
-	return os.WriteFile(o.svg, svg.Bytes(), 0o644)
+	return chart.Write(svg, figure, look)
 }
 
 // A bar shows progress on a terminal, and nothing in a pipe. Failing to draw it is no reason to stop.
