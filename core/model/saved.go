@@ -1,15 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
-	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/table"
 )
@@ -55,27 +54,20 @@ func (s Saved) Bytes() ([]byte, error) {
 	return table.WriteNPZ(arrays)
 }
 
-var errDamaged = errors.New("the model is damaged: its arrays do not fit together; save it again")
-
 // Open reads what Bytes wrote.
 func Open(ctx context.Context, file table.File) (s Saved, err error) {
 	arrays, err := table.ReadNPZ(ctx, file)
 	if err != nil {
 		return s, fmt.Errorf("the model is damaged: %w", err)
 	}
-	numbers := func(name string) []float64 { return append([]float64(nil), arrays[name].Numbers.Data...) }
-	switch version := numbers(table.ModelMarker); {
-	case len(version) != 1:
-		return s, errors.New("this is no model that Kernelscope saved; make one with fit")
-	case version[0] > SavedVersion:
-		return s, fmt.Errorf("the model has format version %g, and this release reads up to %d; use a newer Kernelscope", version[0], SavedVersion)
-	case len(numbers("target")) != 1 || len(numbers("sharpness")) != 1 || len(numbers("amplitude")) != 2 || arrays["features"].Numbers.Cols != 2:
-		return s, errDamaged
+	if err := checkArrays(arrays); err != nil {
+		return s, err
 	}
 	t, err := table.FromSchema(file.Name, arrays)
 	if err != nil {
 		return s, fmt.Errorf("the model is damaged: %w", err)
 	}
+	numbers := func(name string) []float64 { return append([]float64(nil), arrays[name].Numbers.Data...) }
 	amplitude := numbers("amplitude")[0]
 	s = Saved{
 		Model: &Model{
@@ -95,13 +87,13 @@ func isIndex(value float64, n int) bool {
 
 func selectionOf(t *table.Table, target float64, features linalg.Matrix) (*dataset.Selection, error) {
 	if !isIndex(target, len(t.Columns)) {
-		return nil, errDamaged
+		return nil, damaged("target", "names no column")
 	}
 	s := &dataset.Selection{Table: t, Target: &t.Columns[int(target)]}
 	for i := range features.Rows {
 		column, level := features.At(i, 0), features.At(i, 1)
 		if !isIndex(column, len(t.Columns)) || level != -1 && !isIndex(level, len(t.Columns[int(column)].Levels)) {
-			return nil, errDamaged
+			return nil, damaged("features", "names a column or a level that is not there")
 		}
 		s.Features = append(s.Features, dataset.Feature{Column: &t.Columns[int(column)], Level: level})
 	}
@@ -111,25 +103,8 @@ func selectionOf(t *table.Table, target float64, features linalg.Matrix) (*datas
 // Settle gives the model the settings that its Params stand for, and checks that all its parts fit together.
 func (s Saved) Settle(settings Settings) error {
 	s.Settings = settings
-	features, points, outputs := len(s.Selection.Features), s.X.Rows, s.Classes.Encode(nil).Rows
-	coordinates, intercepts := features, outputs
-	if s.Transform.Directions.Rows > 0 {
-		coordinates = s.Transform.Directions.Rows
-	}
-	if s.Cost > 0 && outputs > 1 {
-		intercepts *= outputs
-	}
-	_, isRadial := s.Kernel.(kernel.Radial)
-	noneOr := func(got, want int) bool { return got == 0 || got == want }
-	isClass := func(class float64) bool {
-		return s.Selection.Target.Levels == nil || isIndex(class, len(s.Selection.Target.Levels))
-	}
-	fits := points > 0 && s.X.Cols == coordinates && s.Y.Rows == outputs && s.Y.Cols == points && len(s.Classes) != 1 && list.All(s.Classes, isClass) &&
-		noneOr(len(s.Transform.Centre), features) && noneOr(len(s.Transform.Scale), features) && (s.Transform.Directions.Rows == 0 || s.Transform.Directions.Cols == features) &&
-		(s.Cost > 0 && !s.IsProcess || len(s.Counts) == points && slices.Min(s.Counts) >= 1) && (!s.IsProcess || points <= MostFactoredRows)
-	hasWeights := s.Weights.Rows == outputs && s.Weights.Cols == points && len(s.Intercepts) == intercepts
-	if !fits || s.Neighbours > 0 && !isRadial || s.Neighbours == 0 && s.Centres == 0 && !hasWeights {
-		return errDamaged
+	if err := cmp.Or(s.checkClasses(), s.checkTransform(), s.checkSample(), s.checkFit()); err != nil {
+		return err
 	}
 	s.applyDesign()
 	return nil
