@@ -16,7 +16,7 @@ const (
 	noResult = 0x40 // the type of a block
 )
 
-// A reader goes through a module's bytes. Past their end it panics.
+// A reader goes through a module's bytes. Past their end, and at an unknown opcode, it panics; Check makes that an error.
 type reader struct {
 	data []byte
 	at   int
@@ -66,7 +66,7 @@ func (r *reader) instruction() instruction {
 	case op == 0x44:
 		fixed = 8
 	case op == 0xfc:
-		numbers = map[int]int{10: 2, 11: 1}[r.number()] // memory.copy and memory.fill
+		numbers = prefixedOperands(r.number())
 	case op == 0xfd:
 		numbers, fixed = vectorOperands(r.number())
 	case op <= opNop, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4:
@@ -79,6 +79,18 @@ func (r *reader) instruction() instruction {
 	}
 	r.take(fixed)
 	return instruction{r.data[start:r.at], operands}
+}
+
+func prefixedOperands(op int) (numbers int) {
+	switch {
+	case op <= 7: // conversions that saturate
+		return 0
+	case op == 10: // memory.copy
+		return 2
+	case op == 11: // memory.fill
+		return 1
+	}
+	panic(fmt.Sprintf("unknown opcode 0xfc %#x", op))
 }
 
 func vectorOperands(op int) (numbers, fixed int) {

@@ -21,14 +21,21 @@ var multiplyAdds = map[[2]string]string{
 	{"\xfd\xf2\x01", "\xfd\xf0\x01"}: "\xfd\x87\x02\x01\x01\x01",
 }
 
+// multiplyAdd returns the fused form of the three instructions that the code starts with, if they have one.
+func multiplyAdd(code []instruction) (fused string, found bool) {
+	if len(code) < 3 || !code[1].is(opLocalGet) {
+		return "", false
+	}
+	fused, found = multiplyAdds[[2]string{string(code[0].bytes), string(code[2].bytes)}]
+	return fused, found
+}
+
 func fuse(code []instruction) (out []byte) {
 	for len(code) > 0 {
-		if len(code) > 2 && code[1].is(opLocalGet) {
-			if fused, found := multiplyAdds[[2]string{string(code[0].bytes), string(code[2].bytes)}]; found {
-				out = append(append(out, code[1].bytes...), fused...)
-				code = code[3:]
-				continue
-			}
+		if fused, found := multiplyAdd(code); found {
+			out = append(append(out, code[1].bytes...), fused...)
+			code = code[3:]
+			continue
 		}
 		out, code = append(out, code[0].bytes...), code[1:]
 	}

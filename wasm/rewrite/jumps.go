@@ -8,9 +8,14 @@ package rewrite
 //
 //	loop  block block block  local.get 0  br_table  end (segment) end (segment) end (segment)  end
 //
-// A jump is i32.const place, local.set 0, br to the loop. Nothing else reads local 0, and a goroutine resumes by calling
-// the function with a place. Here a jump forward becomes a plain branch, and a jump back gets a loop of its own, with a
-// table for whatever enters that in the middle.
+// A jump is i32.const place, local.set 0, br to the loop, and a goroutine resumes by calling the function with a place.
+// Here a jump forward becomes a plain branch, and a jump back gets a loop of its own, with a table for whatever enters
+// that in the middle.
+//
+// That changes what local 0 holds. Besides the table, only an indirect call reads it, to keep the callee's index while
+// it pushes an argument. It has set the local itself two instructions before, so it never sees a place.
+//
+// A function of any other form is copied. Check tells whether that loses anything.
 func Jumps(module []byte) []byte { return eachFunction(module, directJumps) }
 
 func directJumps(code []instruction) []byte {

@@ -28,6 +28,9 @@ type options struct{ out, datasets, version string }
 
 const singleFile = "kernelscope.html"
 
+// mainPackage is the one whose module has the vector loops.
+const mainPackage = "./wasm"
+
 var wasmTarget = []string{"GOOS=js", "GOARCH=wasm"}
 
 // goTool runs the go command, and returns what it prints.
@@ -71,13 +74,16 @@ func compile(pkg string) ([]byte, error) {
 	if err := errors.Join(err, readErr, os.RemoveAll(folder)); err != nil {
 		return nil, err
 	}
+	if err := rewrite.Check(module, pkg == mainPackage); err != nil {
+		return nil, fmt.Errorf("wasm/rewrite no longer recognises what Go makes of %s, and must be adapted to this Go: %w", pkg, err)
+	}
 	return rewrite.Jumps(module), nil
 }
 
 // addModules adds the gzipped modules to the assets, and returns the edits that fuse each one's arithmetic.
 func addModules(assets map[string][]byte) (fusions map[string][][2]int, err error) {
 	fusions = map[string][][2]int{}
-	for name, pkg := range map[string]string{"main": "./wasm", "workbook": "./wasm/workbook"} {
+	for name, pkg := range map[string]string{"main": mainPackage, "workbook": "./wasm/workbook"} {
 		module, err := compile(pkg)
 		if err != nil {
 			return nil, err
