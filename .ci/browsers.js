@@ -15,7 +15,11 @@ import { matchesCommand, root, settled, shows, site, table, until } from "./site
  */
 const locate = (name) => execFileSync("sh", ["-c", 'command -v "$0"', name]).toString().trim();
 
+// The reference is made from the catalogue, with a heading in lower case for each study.
+const studies = readFileSync(join(root, "docs", "reference.md"), "utf8").match(/(?<=^## )[a-z-]+$/gm);
+
 test("axe-core finds no serious violation", async (t) => {
+  assert.ok(studies?.includes("learnability"), "the reference lists no studies");
   const browser = await puppeteer.launch({
     executablePath: locate(process.env.CHROME || "chromium"),
     args: ["--disable-gpu", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
@@ -29,10 +33,10 @@ test("axe-core finds no serious violation", async (t) => {
   await until(page, shows("80 rows"));
   await page.evaluate(axe.source);
   const lessons = await page.evaluate(`JSON.parse(document.getElementById("site").textContent).Lessons.map((l) => "lessons/" + l.Value)`);
+  const queries = { inspect: "?preview=true", learnability: "?samples=300", spectrum: "?compare=dim=2&compare=dim=3" };
   const routes = [
-    await page.evaluate("location.hash.slice(2)"), "datasets", "inspect?preview=true", "learnability?samples=300", "learnability?ridge=-1", "nothing",
-    "spectrum?compare=dim=2&compare=dim=3", "bound", "manifold", "parity", "copying", "teacher-student", "learning-curve", "svm", "fit", "predict", "playground",
-    "embed/bound?controls=dim,kernel", ...lessons,
+    await page.evaluate("location.hash.slice(2)"), "datasets", ...studies.map((name) => name + (queries[name] ?? "")),
+    "learnability?ridge=-1", "nothing", "embed/bound?controls=dim,kernel", ...lessons,
   ];
   for (const route of routes) {
     await page.evaluate(`location.hash = ${JSON.stringify("#/" + route)}; new Promise((wake) => setTimeout(wake, 100))`);
