@@ -4,9 +4,11 @@ package browsertest
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -143,12 +145,16 @@ func TestFullDiskAndReloadLoseNothingStored(t *testing.T) {
 func TestVersion1OfTheDatabaseOpens(t *testing.T) {
 	s := serve(t, map[string]string{"service-worker.js": "", "blank.html": "<p>"})
 	b := open(t, s.at("blank.html"))
+	model := must(os.ReadFile("../../core/study/catalogue/testdata/model-1.npz"))
 	b.text(`await new Promise((resolve) => {
 		const request = indexedDB.open("kernelscope", 1), id = "0123456789abcdef";
 		request.onupgradeneeded = () => {
 			request.result.createObjectStore("cache");
 			request.result.createObjectStore("files").put([{ name: "old.csv", blob: new Blob(["1;2\n3;4\n5;6\n"]) }], id);
 			request.result.createObjectStore("datasets").put({ id, name: "Kept", files: ["old.csv"], bytes: 12, added: 1, choices: { header: "yes" }, columns: [] }, id);
+			const model = new Blob([Uint8Array.fromBase64("` + base64.StdEncoding.EncodeToString(model) + `")]), modelID = "fedcba9876543210";
+			request.transaction.objectStore("files").put([{ name: "m", blob: model }], modelID);
+			request.transaction.objectStore("datasets").put({ id: modelID, name: "m", files: ["m"], bytes: model.size, added: 0, choices: {} }, modelID);
 		};
 		request.onsuccess = () => resolve(request.result.close());
 	})`)
@@ -156,4 +162,6 @@ func TestVersion1OfTheDatabaseOpens(t *testing.T) {
 	b.click("Preview")
 	b.waitText("2 rows and 2 columns")
 	b.expect(query(".datasets input")+".value", "Kept")
+	b.click("Predict")
+	b.waitText("The model is open")
 }

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/xuri/excelize/v2"
 
@@ -107,11 +106,7 @@ func TestADroppedFolderOfPicturesIsReadWhole(t *testing.T) {
 		b.check(errors.Join(png.Encode(file, picture), file.Close()))
 	}
 	b.wait("globalThis.kernelscopeStart && !document.documentElement.className")
-	p := b.spot(query(".shelf .drop"), 0.5, 0.5)
-	dragged := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{folder}, DragOperationsMask: 1}
-	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		must(chromedp.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: p.X, Y: p.Y, Data: dragged}))
-	}
+	b.drag(".shelf .drop", folder)
 	b.waitText("260 rows and 65 columns")
 	matchesCommand(t, b.run("fit?data=pets"), "fit?data="+folder)
 }
@@ -125,7 +120,7 @@ func TestAModelIsKeptAndPredictsWithoutItsData(t *testing.T) {
 	b.click("Model")
 	b.waitText("holds its training rows")
 	b.click("Download it")
-	saved := write(t, "m.npz", b.saved("kernelscope-model.npz"))
+	saved := write(t, "m.npz", b.saved("model-train-y.npz"))
 	b.click("Keep it here, and predict")
 	b.waitText("The model is open")
 	b.add("#alert input[type=file]", queries)

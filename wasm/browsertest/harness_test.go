@@ -18,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
+
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -209,6 +211,16 @@ func (b tab) choose(selector, value string) {
 	b.text(fmt.Sprintf(`(e => { e.value = %q; e.dispatchEvent(new Event("input", { bubbles: true })); })(%s)`, value, query(selector)))
 }
 
+// drag drops files or a folder on an element, as from a file manager.
+func (b tab) drag(selector string, paths ...string) {
+	b.t.Helper()
+	p := b.spot(query(selector), 0.5, 0.5)
+	dragged := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
+	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		must(chromedp.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: p.X, Y: p.Y, Data: dragged}))
+	}
+}
+
 // saved waits for a download, and removes it.
 func (b tab) saved(name string) []byte {
 	b.t.Helper()
@@ -239,6 +251,29 @@ func write(t *testing.T, name string, content []byte) string {
 // matchesCommand compares every number of a JSON result with the command's for a link.
 func matchesCommand(t *testing.T, got []byte, link string) {
 	t.Helper()
+	matches(t, got, "open", link)
+}
+
+// command runs the built command, and returns its JSON result.
+func command(args ...string) ([]byte, error) {
+	cmd := exec.Command("../../bin/kernelscope", append(args, "--json")...)
+	var message strings.Builder
+	cmd.Stderr = &message
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w: %s", args, err, message.String())
+	}
+	return output, nil
+}
+
+// matches is matchesCommand for any arguments.
+func matches(t *testing.T, got []byte, args ...string) {
+	t.Helper()
+	link := strings.Join(args, " ")
+	wanted, err := command(args...)
+	if err != nil {
+		t.Fatal(err)
+	}
 	numbers := func(raw []byte) map[string]*float64 {
 		var result struct {
 			Values map[string]*float64
@@ -259,7 +294,7 @@ func matchesCommand(t *testing.T, got []byte, link string) {
 		}
 		return result.Values
 	}
-	ours, theirs := numbers(got), numbers(must(exec.Command("../../bin/kernelscope", "open", link, "--json").Output()))
+	ours, theirs := numbers(got), numbers(wanted)
 	for name, want := range theirs {
 		if value := ours[name]; (value == nil) != (want == nil) || want != nil && math.Abs(*value-*want) > 2e-6*max(1, math.Abs(*want)) {
 			t.Fatalf("%s: %s is %s in the page, and %s in the command", link, name, must(json.Marshal(value)), must(json.Marshal(want)))

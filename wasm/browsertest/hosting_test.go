@@ -16,6 +16,36 @@ import (
 	"kernelscope/wasm/chrome"
 )
 
+// publishNextRelease makes the site one whose version starts with next-.
+func (s *site) publishNextRelease() {
+	worker, page := string(must(os.ReadFile(dist+"/service-worker.js"))), string(must(os.ReadFile(dist+"/index.html")))
+	release := regexp.MustCompile(`"(\w+)"`).FindStringSubmatch(worker)[1]
+	s.Lock()
+	defer s.Unlock()
+	s.override["service-worker.js"] = strings.ReplaceAll(worker, release, "next")
+	s.override["index.html"] = strings.NewReplacer(release, "next", `"Version":"`, `"Version":"next-`).Replace(page)
+}
+
+func TestAnUpgradeSparesATabThatAloneHoldsADataset(t *testing.T) {
+	s := serve(t, map[string]string{})
+	holder := open(t, s.at("#/datasets"), `Object.defineProperty(globalThis, "indexedDB", { value: undefined })`)
+	holder.waitText("Ready offline")
+	holder.add(shelfDrop, write(t, "only here.csv", table(30)))
+	holder.waitText("30 rows")
+	s.publishNextRelease()
+	other := tab{must(holder.Open(s.at("#/datasets"))), t, ""}
+	defer other.Close()
+	other.text("(await navigator.serviceWorker.getRegistration()).update()")
+	other.click("Reload")
+	other.waitText("Kernelscope next-")
+
+	must(chromedp.Call(holder, page.BringToFront, cdp.Empty{}))
+	holder.waitText("Reloading loses the datasets")
+	holder.waitText("30 rows")
+	holder.click("Reload")
+	holder.waitText("Kernelscope next-")
+}
+
 func TestOfflineAndANewRelease(t *testing.T) {
 	s := serve(t, map[string]string{})
 	b := open(t, s.at("#/datasets"))
@@ -28,12 +58,7 @@ func TestOfflineAndANewRelease(t *testing.T) {
 	b.add(shelfDrop, write(t, "kept.csv", table(30)))
 	b.waitText("30 rows")
 
-	worker := string(must(os.ReadFile(dist + "/service-worker.js")))
-	release := regexp.MustCompile(`"(\w+)"`).FindStringSubmatch(worker)[1]
-	s.Lock()
-	s.override["service-worker.js"] = strings.ReplaceAll(worker, release, "next")
-	s.override["index.html"] = strings.NewReplacer(release, "next", `"Version":"`, `"Version":"next-`).Replace(string(must(os.ReadFile(dist + "/index.html"))))
-	s.Unlock()
+	s.publishNextRelease()
 	b.do(chromedp.Reload())
 	b.waitText("A new release is ready")
 	b.expect(`document.querySelector("footer").innerText.includes("next-")`, "false")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -18,16 +19,17 @@ import (
 	"kernelscope/wasm/chrome"
 )
 
-// optionalData may hold the folders mnist and cifar10, which are not ours to redistribute.
-const optionalData = "../../../shared/data/"
+// optionalData may name a folder with mnist and cifar10, which are not ours to redistribute.
+var optionalData = os.Getenv("KERNELSCOPE_DATASETS")
 
 // addOptionalData stores those datasets as a user would, and reports whether they are there.
 func (b tab) addOptionalData() bool {
 	for name := range study.Optional {
-		if _, err := os.Stat(optionalData + name); err != nil {
+		folder := filepath.Join(optionalData, name)
+		if _, err := os.Stat(folder); err != nil {
 			return false
 		}
-		path := write(b.t, name+".tar.gz", must(disk.Cut(b.t.Context(), optionalData+name, nil, 1<<30)))
+		path := write(b.t, name+".tar.gz", must(disk.Cut(b.t.Context(), folder, nil, 1<<30)))
 		b.add(shelfDrop, path)
 		b.wait(query(fmt.Sprintf(`.datasets input[value="%s.tar.gz"]`, name)) + " && " + chrome.Finished)
 		b.fill(".datasets .current input", name+"\r")
@@ -70,6 +72,8 @@ var snippetParts = regexp.MustCompile(`src="[^#]*(#[^"]*controls=([^"]*))".* hei
 
 func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/datasets"))
+	b.add(shelfDrop, write(t, "own.csv", table(30))) // so that every list of files has something to change to
+	b.waitText("30 rows")
 	hasRealData := b.addOptionalData()
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, s := range catalogue.All {

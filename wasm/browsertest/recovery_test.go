@@ -79,3 +79,37 @@ func TestNextLessonTakesTheFocusToItsHeading(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.wait(`document.activeElement.tagName === "H1" && document.activeElement.innerText.startsWith("Is a network")`)
 }
+
+// The first workers never get their start, as if they were still compiling, so stopping their run replaces them.
+func TestAnImportOutlastsTheWorkersOfAStoppedRun(t *testing.T) {
+	const firstWorkersHang = `;{
+		const post = Worker.prototype.postMessage;
+		Worker.prototype.postMessage = function (...args) { if (globalThis.stopped) post.apply(this, args); };
+		const terminate = Worker.prototype.terminate;
+		Worker.prototype.terminate = function () { globalThis.stopped = true; terminate.call(this); };
+	}`
+	b := open(t, withoutCaching(t).at(""), firstWorkersHang)
+	b.wait("workers.size > 0")
+	b.click("Datasets")
+	b.add(shelfDrop, write(t, "early.csv", table(30)))
+	b.waitText("30 rows")
+	b.expect("stopped", "true")
+}
+
+func TestAnEmbedsAddressOpensInTheSameTab(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/bound"))
+	b.wait(chrome.Finished)
+	for _, dim := range []string{"5", "6"} {
+		b.text(`location.hash = "#/embed/bound?controls=dim&dim=` + dim + `"`)
+		b.wait(query(`#embed [data-state="done"] #text-0-dim`) + `?.value === "` + dim + `"`)
+	}
+}
+
+func TestAnErrorTakesTheLastPredictionsAway(t *testing.T) {
+	b := open(t, withoutCaching(t).at("#/fit?samples=30"))
+	b.add("#control-0-predict input[type=file]", write(t, "good.csv", []byte("x1,x2,x3\n1,2,3\n")))
+	b.waitText("The predictions are ready")
+	b.add("#control-0-predict input[type=file]", write(t, "bad.csv", []byte("p,q\n1,2\n")))
+	b.wait(query(`[data-state="failed"]`))
+	b.expect(`document.body.innerText.includes("The predictions are ready")`, "false")
+}
