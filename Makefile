@@ -18,10 +18,10 @@ VERSION := $(shell git describe --tags --always 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 COMMAND := ./core/cmd/kernelscope
 SITE := go run ./app/cmd/site
-NUMERICS := linalg kernel operator solve svm symmetry bound learnability network scaling formula table dataset model
+NUMERICS := kernel operator solve svm symmetry bound learnability network scaling formula table dataset model
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build command site run test test-native test-wasm test-browser test-race browser bench install release reference clean
+.PHONY: build command site run test test-native test-wasm test-browser test-exhaustive test-race wasmexec browser bench install release reference clean
 
 build: command site
 
@@ -34,23 +34,37 @@ site:
 run: build
 	$(SITE) -serve $(PORT)
 
+# A test whose name ends in Exhaustive takes long, and is left to test-exhaustive.
+QUICK := -skip 'Exhaustive$$'
+EXHAUSTIVE := -run 'Exhaustive$$'
+NATIVE := ./core/... ./app/... ./wasm/rewrite
+AS_WASM := GOOS=js GOARCH=wasm go test -exec "$(CURDIR)/bin/wasmexec"
+
 test: test-native test-wasm test-browser
 
 test-native:
-	go test ./core/... ./app/... ./wasm/rewrite
+	go test -vet=off $(QUICK) $(NATIVE)
+
+# The loops that wasm has of its own, run in the browser.
+test-wasm: wasmexec
+	$(AS_WASM) -vet=off ./core/linalg
+
+test-browser: browser build
+	go test -vet=off -count=1 $(QUICK) ./wasm/browsertest
+
+# All that test leaves out. If KERNELSCOPE_DATASETS names their folder, the presets run on the real MNIST and CIFAR-10.
+test-exhaustive: wasmexec build
+	go test $(EXHAUSTIVE) $(NATIVE)
 	GOEXPERIMENT= go test ./core/linalg ./core/kernel
+	$(AS_WASM) $(addprefix ./core/,$(NUMERICS))
+	go test -count=1 -timeout 30m $(EXHAUSTIVE) ./wasm/browsertest
 
 # The packages that start goroutines or share memory with them. The race detector needs a C compiler.
 test-race:
 	RAPID_CHECKS=15 go test -race ./core/work ./core/study ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
 
-# The same numerical tests, compiled to wasm and run in the browser.
-test-wasm: browser
+wasmexec: browser
 	go build -o bin/ ./wasm/cmd/wasmexec
-	GOOS=js GOARCH=wasm go test -exec "$(CURDIR)/bin/wasmexec" $(addprefix ./core/,$(NUMERICS))
-
-test-browser: browser build
-	go test -count=1 ./wasm/browsertest
 
 browser:
 	@go run ./wasm/cmd/wasmexec -find >/dev/null 2>&1 || \

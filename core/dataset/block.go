@@ -61,7 +61,7 @@ func (s *Selection) Block(rows []int) (Block, error) {
 // CheckSize refuses a matrix of points that is past the limit.
 func CheckSize(rows, cols int) error {
 	if limit := table.MaxNumbers / 2; rows*cols > limit {
-		return &ChoiceError{Field: "samples", Message: fmt.Sprintf("%d samples of %d features are past the limit of %d numbers; use fewer samples, or pca", rows, cols, limit)}
+		return &ChoiceError{Field: "samples", Message: fmt.Sprintf("%d samples of %d features are past the limit of %d numbers; use fewer samples, or ‹pca›", rows, cols, limit)}
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ type Transform struct {
 func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transform, error) {
 	t := &Transform{Signs: p.Signs}
 	if p.Components > b.Cols {
-		return nil, &ChoiceError{Field: "pca", Message: fmt.Sprintf("pca asks for %d components of only %d features", p.Components, b.Cols)}
+		return nil, &ChoiceError{Field: "pca", Message: fmt.Sprintf("‹pca› asks for %d components of only %d features", p.Components, b.Cols)}
 	}
 	standardize := p.Standardise && !b.IsImage
 	centresPixels := p.Standardise && p.Signs // or nearly all their signs would be alike
@@ -128,7 +128,7 @@ func (t *Transform) findComponents(ctx context.Context, pool work.Pool, b Block,
 		rank++
 	}
 	if rank == 0 {
-		return &ChoiceError{Field: "pca", Message: "all rows are the same, so there is no direction for pca to keep"}
+		return &ChoiceError{Field: "pca", Message: "all rows are the same, so there is no direction for ‹pca› to keep"}
 	}
 	if rank < p.Components {
 		t.Notes = append(t.Notes, fmt.Sprintf("The data varies in only %d directions, so %d are kept instead of %d.", rank, rank, p.Components))

@@ -79,10 +79,10 @@ func assemble(parts []*Table) (*Table, error) {
 		return t.Format != npyFormat && t.Format != idxFormat || t.Rows == features.Rows || labels == nil && rank(t) == 0
 	})
 	if doubtful || len(labels) > 1 {
-		return nil, fmt.Errorf("cannot tell how these make one dataset: %s; features and labels need the same number of rows, and part picks files by name", someOf(described))
+		return nil, fmt.Errorf("cannot tell how these make one dataset: %s; features and labels need the same number of rows, and ‹part› picks files by name", someOf(described))
 	}
 	for _, other := range others {
-		features.notef("Not read: %s. Set part to its name to read it.", path.Base(other.Name))
+		features.notef("Not read: %s. Set ‹part› to its name to read it.", path.Base(other.Name))
 	}
 	if labels != nil {
 		if features.Find(Label) != nil {

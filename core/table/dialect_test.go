@@ -141,11 +141,11 @@ func TestEachDoubtIsSettledByWhatItOffers(t *testing.T) {
 		want          string
 	}{
 		{"n;price\n1;7.131\n2;30.801\n", `line 2, column price: "7.131" is either 7.131 or 7131`, Options{Decimal: ','}, "n,price|1,7131|2,30801"},
-		{"day,y\n01/02/2024,1\n03/04/2024,2\n", "set dates to day-first to read 2024-02-01", Options{Dates: MonthFirst}, "day,y|2024-01-02,1|2024-03-04,2"},
+		{"day,y\n01/02/2024,1\n03/04/2024,2\n", "set ‹dates› to day-first to read 2024-02-01", Options{Dates: MonthFirst}, "day,y|2024-01-02,1|2024-03-04,2"},
 		{"a,b\n100,1\n1.1K,2\n300,3\n", `line 3, column a: "1.1K"`, Options{Categories: []string{"a"}}, "a,b|100,1|1.1K,2|300,3"},
 		{"a,b\n7%,1\n0.5,2\n8%,3\n", `"7%" is unlike the plain value in line 3`, Options{Missing: []string{"7%", "8%"}}, "a,b|,1|0.5,2|,3"},
-		{"a,b\n1.5,1\nk.A.,2\nk.A.,3\n2.5,4\n", "set missing to k.A.", Options{Missing: []string{"k.A."}}, "a,b|1.5,1|,2|,3|2.5,4"},
-		{"a,b\nx,1\ny,2\nTotal,9\n", "set last-line to 3 to leave it out", Options{LastLine: 4}, "a,b|x,1|y,2|Total,9"},
+		{"a,b\n1.5,1\nk.A.,2\nk.A.,3\n2.5,4\n", "set ‹missing› to k.A.", Options{Missing: []string{"k.A."}}, "a,b|1.5,1|,2|,3|2.5,4"},
+		{"a,b\nx,1\ny,2\nTotal,9\n", "set ‹last-line› to 3 to leave it out", Options{LastLine: 4}, "a,b|x,1|y,2|Total,9"},
 		{"400,450,500\n" + rowsOf(9, "%f,%f,%f"), "may be a header", Options{Header: Yes, LastLine: 2}, "400,450,500|0.25,0.25,0.25"},
 		{"a,b\n1,-999\n" + rowsOf(20, "%i,%f"), "line 2, column b: -999", Options{Missing: []string{"-999"}, LastLine: 3}, "a,b|1,|1,0.25"},
 		{"a,b\n1,2 \x80\n2,3 \x80\n", "not UTF-8", Options{Encoding: Western}, "a,b|1,2|2,3"},

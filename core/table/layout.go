@@ -156,7 +156,7 @@ func whyEmpty(s scanner, options Options) error {
 	case s.err != nil:
 		return s.err
 	case options.HeaderLine > 0 || options.LastLine > 0:
-		return errors.New("there is no table between " + options.Prefix + HeaderLineOption + " and " + options.Prefix + LastLineOption)
+		return errors.New("there is no table between " + marked(options.Prefix+HeaderLineOption) + " and " + marked(options.Prefix+LastLineOption))
 	}
 	return errors.New("the file is empty")
 }

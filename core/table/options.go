@@ -84,13 +84,16 @@ type Fix struct{ Option, Value, Effect, Cause string }
 func (d *Doubt) Error() string {
 	var ways []string
 	for _, fix := range d.Fixes {
-		ways = append(ways, fmt.Sprintf("%s to %s to %s", fix.Option, fix.Value, fix.Effect))
+		ways = append(ways, fmt.Sprintf("%s to %s to %s", marked(fix.Option), fix.Value, fix.Effect))
 	}
 	if ways == nil {
 		return d.Cause
 	}
 	return d.Cause + "; set " + strings.Join(ways, ", or ")
 }
+
+// marked writes the name of an option in a message, as package param reads it.
+func marked(option string) string { return "‹" + option + "›" }
 
 func doubtf(format string, args ...any) *Doubt { return &Doubt{Cause: fmt.Sprintf(format, args...)} }
 

@@ -132,7 +132,7 @@ func readWorkbook(ctx context.Context, data []byte, options Options, workbook Wo
 	}
 	t.Format, t.Layout.Part, t.Layout.Parts = "xlsx", s.Name, s.Names
 	if others := slices.DeleteFunc(slices.Clone(s.Names), func(name string) bool { return name == s.Name }); len(others) > 0 {
-		t.notef("Read the sheet %s. Set %s to read another: %s.", s.Name, options.Prefix+PartOption, someOf(others))
+		t.notef("Read the sheet %s. Set %s to read another: %s.", s.Name, marked(options.Prefix+PartOption), someOf(others))
 	}
 	return t, nil
 }

@@ -36,7 +36,7 @@ func TestFigure1ThenFashionMNIST(t *testing.T) {
 	b.clean()
 }
 
-func TestEveryStudyMatchesTheCommand(t *testing.T) {
+func TestEveryStudyMatchesTheCommandExhaustive(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/bound"))
 	for _, link := range []string{
 		"learnability?samples=900&target=abs(x1)+x2&held-out=100&kernel=laplace", "spectrum?data=cube&measure=cube&samples=100", "bound?dim=784", "manifold", "parity?samples=300",
@@ -95,7 +95,7 @@ func TestALargeFitShowsProgressAndStops(t *testing.T) {
 	b.clean()
 }
 
-func TestTwoHundredRapidChanges(t *testing.T) {
+func TestTwoHundredRapidChangesExhaustive(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/learnability?samples=5000"))
 	burst := func() {
 		b.text(`await (async (field) => { for (let seed = 1; seed <= 200; seed++) {

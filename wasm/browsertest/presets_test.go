@@ -70,7 +70,7 @@ const tryControls = `await (async (names) => {
 
 var snippetParts = regexp.MustCompile(`src="[^#]*(#[^"]*controls=([^"]*))".* height="(\d+)"`)
 
-func TestEveryPresetOpensAndEmbedsWithEveryControl(t *testing.T) {
+func TestEveryPresetOpensAndEmbedsWithEveryControlExhaustive(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/datasets"))
 	b.add(shelfDrop, write(t, "own.csv", table(30))) // so that every list of files has something to change to
 	b.waitText("30 rows")

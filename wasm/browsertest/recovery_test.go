@@ -27,7 +27,7 @@ func TestAFailedDownloadIsNotRemembered(t *testing.T) {
 	}
 }
 
-func TestLostCachesAreFilledAgain(t *testing.T) {
+func TestLostCachesAreFilledAgainExhaustive(t *testing.T) {
 	const emptyCaches = "await Promise.all((await caches.keys()).map(name => caches.delete(name)))"
 	s := serve(t, nil)
 	b := open(t, s.at("#/bound"))

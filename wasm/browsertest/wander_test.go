@@ -99,8 +99,12 @@ func (w *wanderer) visitAStudy(now picks) string {
 
 func (w *wanderer) giveAFile(now picks) string {
 	role := oneOf(w.rng, "data", "data", "predict", "gram", "model")
+	if asked := w.text(query("#alert .drop") + "?.dataset.drop"); w.files[asked] != nil && w.rng.IntN(4) > 0 {
+		role = asked
+	}
 	path, control := oneOf(w.rng, w.files[role]...), "#control-0-"+role
-	if !w.has(control) {
+	needsAMatrix := role == "predict" && w.has("#control-0-gram")
+	if !w.has(control) || needsAMatrix {
 		return ""
 	}
 	now[role] = path
@@ -251,6 +255,9 @@ func wander(t *testing.T, stream uint64, steps int) {
 		w.picks[w.entry()] = maps.Clone(now)
 		w.openFolds()
 		done := ""
+		if isStuck := w.has(`[data-state="failed"]`) && !w.has("#alert .drop"); isStuck && w.rng.IntN(3) > 0 {
+			done = w.goBack(now)
+		}
 		for done == "" {
 			done = oneOf(w.rng, moves...)(now)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"kernelscope/core/disk"
 	"kernelscope/core/internal/list"
@@ -44,9 +45,9 @@ func (files outputFiles) check(library disk.Library, request param.Request) erro
 		if err != nil {
 			return f.blame(err)
 		}
-		for _, input := range namedDatasets(request) {
-			if to.holdsData() && library.Reads(input.Value, to.existing) {
-				return fmt.Errorf("%s would overwrite %s, which is read as %s; name another file", f.flag, f.path, input.Name)
+		for _, input := range request.Cases().Uses() {
+			if to.holdsData() && library.Reads(strings.TrimSpace(input.Name), to.existing) {
+				return fmt.Errorf("%s would overwrite %s, which is read as %s; name another file", f.flag, f.path, input.Role)
 			}
 		}
 		if other := slices.IndexFunc(earlier, to.isSame); other >= 0 {
@@ -58,22 +59,6 @@ func (files outputFiles) check(library disk.Library, request param.Request) erro
 		earlier = append(earlier, to)
 	}
 	return nil
-}
-
-// namedDatasets returns the settings that name a dataset, in the request and in each of its series.
-func namedDatasets(request param.Request) (named []param.Setting) {
-	settings := request.Settings()
-	series, _ := request.Series() // the run reports a set that is at fault
-	for _, s := range series {
-		settings = append(settings, s.Overrides...)
-	}
-	for _, s := range settings {
-		if p := request.Params.Find(s.Name); p != nil && p.Kind == param.Data {
-			s.Value, _ = p.Check(s.Value) // as the study gets it; the run reports one that is at fault
-			named = append(named, s)
-		}
-	}
-	return named
 }
 
 // write writes each file, even if another fails.

@@ -50,7 +50,7 @@ func TestOutputsAndStatus(t *testing.T) {
 }
 
 // Every block of the manual that is fenced as sh is run, each page in an empty folder of its own.
-func TestTheManualsCommandsRun(t *testing.T) {
+func TestTheManualsCommandsRunExhaustive(t *testing.T) {
 	bin := t.TempDir()
 	self, err := os.Executable()
 	if err == nil {

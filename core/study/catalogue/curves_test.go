@@ -12,7 +12,7 @@ import (
 )
 
 // The expected exponents are means over seeds from an independent NumPy implementation.
-func TestExponentsAtTheDefaults(t *testing.T) {
+func TestExponentsAtTheDefaultsExhaustive(t *testing.T) {
 	for link, want := range map[string][2]float64{
 		"teacher-student?dim=2": {0.504, 0.05}, "teacher-student?dim=8&teacher=gaussian": {2.04, 0.1}, "teacher-student?dim=1&teacher=matern&teacher-nu=4": {3.92, 0.9},
 		"teacher-student?dim=4&teacher=matern&teacher-dim=2": {0.92, 0.07}, "teacher-student?points=lattice&dim=3&teacher=matern&teacher-nu=2": {1.276, 0.01},
@@ -80,7 +80,7 @@ func TestFitPredictsARowForEveryRow(t *testing.T) {
 	}
 }
 
-func TestFitPastTheFactoringLimitStillPredicts(t *testing.T) {
+func TestFitPastTheFactoringLimitStillPredictsExhaustive(t *testing.T) {
 	var text strings.Builder
 	for i := range 9000 {
 		fmt.Fprintf(&text, "%d,%g\n", 2*i, math.Sin(float64(i)/500))

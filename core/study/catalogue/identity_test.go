@@ -129,7 +129,7 @@ func peakLiveBytes(do func()) int {
 	}
 }
 
-func TestEveryStudyKeepsTheBudget(t *testing.T) {
+func TestEveryStudyKeepsTheBudgetExhaustive(t *testing.T) {
 	// A concurrent collection counts the garbage made while it marks as live. The setting that
 	// stops the program for each collection is read at start-up only, hence the second process.
 	if exact := "gcstoptheworld=1"; os.Getenv("GODEBUG") != exact {

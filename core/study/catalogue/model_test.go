@@ -53,7 +53,7 @@ func TestAModelOfVersion1StillPredicts(t *testing.T) {
 	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "means", column(r, "predictions", "mean"), []float64{5.048625412056148, 3.672127576566676})
 }
 
-func TestManyRowsOfASmoothTargetReachTheNoise(t *testing.T) {
+func TestManyRowsOfASmoothTargetReachTheNoiseExhaustive(t *testing.T) {
 	r := run(t, "fit?samples=8100&dim=8&target=x1%2Bx2*x3%2Bx4%2Bx5%2Bx6%2Bx7%2Bx8&noise=0.5")
 	if r.Param("centres") == "" || r.Value("test_mse") > 1.05*0.25 || math.Abs(r.Value("interval_coverage")-0.95) > 0.02 {
 		t.Errorf("the noise alone is 0.25: %s", r.Text())

@@ -20,7 +20,7 @@ import (
 )
 
 // Each preset is run small. Its spelled-out link must give the same result, in a session that has cached nothing.
-func TestPresetsRepeatFromTheirLinks(t *testing.T) {
+func TestPresetsRepeatFromTheirLinksExhaustive(t *testing.T) {
 	for _, s := range catalogue.All {
 		for _, preset := range s.Presets {
 			request, err := catalogue.All.ParseLink(s.Name + "?" + preset.Query)

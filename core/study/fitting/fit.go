@@ -158,7 +158,7 @@ func poseProblem(ctx context.Context, r *study.Run) (p fitProblem, err error) {
 	available := len(p.Selection.Rows)
 	n := min(rows.OrElse(r, available), available)
 	if n > input.MaxSamples {
-		return p, rows.Blame("%d rows are past the limit of %d; set samples to use fewer", n, input.MaxSamples)
+		return p, rows.Blame("%d rows are past the limit of %d; set ‹samples› to use fewer", n, input.MaxSamples)
 	}
 	rows.Resolve(r, n)
 	p.Order, p.Preparation, p.Keep = input.Order(r), input.Preparation(r, p.Selection), KeepModel.HasValue(r)
@@ -191,14 +191,14 @@ func classesOf(v *study.Run, p model.Problem) (model.Classes, error) {
 	}
 	switch regresses := task.Of(v) == regression; {
 	case regresses && (usesSVM || column.Levels != nil):
-		return nil, task.Blame("task regression needs a numeric target and the learner ridge")
+		return nil, task.Blame("‹task› is regression, which needs a numeric target and ridge regression as ‹learner›")
 	case regresses:
 		if len(values) > 1 && len(values) <= mostCodes && areWhole && len(p.Rows) > rowsPerCode*len(values) {
-			v.Caveat("The target %s has only %d whole values. If they are the codes of classes, set task to classification.", column.Name, len(values))
+			v.Caveat("The target %s has only %d whole values. If they are the codes of classes, set ‹task› to classification.", column.Name, len(values))
 		}
 		return nil, nil
 	case len(values) > 2 && column.Levels == nil && (!areWhole || 2*len(values) > len(p.Rows)):
-		return nil, input.Target.Blame("the target %s is a measurement with %d distinct values, not classes; regress it with the learner ridge", column.Name, len(values))
+		return nil, input.Target.Blame("the target %s is a measurement with %d distinct values, not classes; to regress it, set ‹learner› to ridge", column.Name, len(values))
 	case len(values) < 2:
 		return nil, input.Target.Blame("the target %s has a single class here, so there is nothing to tell apart", column.Name)
 	case len(values) > dataset.MaxClasses:

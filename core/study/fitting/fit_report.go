@@ -50,7 +50,7 @@ func (f fitReport) result() *report.Result {
 			report.Rows.Count(f.Copies), report.Whole(len(f.Rows)-f.Copies))
 	}
 	if sum := f.likelihood() + f.LeftOut; f.Model != nil && f.Model.IsProcess && (math.IsNaN(sum) || math.IsInf(sum, 0)) {
-		r.Note("The marginal likelihood or the leave-one-out error is undefined here: there are copies at ridge 0, a constant target, or too few rows.")
+		r.Aside("The marginal likelihood or the leave-one-out error is undefined here: there are copies at ridge 0, a constant target, or too few rows.")
 	}
 	f.addHeldOut(r)
 	if f.Query != nil {
@@ -74,7 +74,7 @@ func (f fitReport) setValues(r *report.Result) {
 	if input.UsesSVM.Holds(f) && f.Model == nil {
 		r.Set("objective", math.NaN())
 		r.Set("support_vectors", math.NaN())
-		r.Note("With this many rows and nothing to predict, only the scored machine is trained, so objective and support_vectors are left out.")
+		r.Aside("With this many rows and nothing to predict, only the scored machine is trained, so objective and support_vectors are left out.")
 		return
 	}
 	if input.UsesSVM.Holds(f) {
@@ -116,7 +116,7 @@ func (f fitReport) answer(r *report.Result) {
 	switch {
 	case len(f.held) == 0:
 		r.Say("There are too few distinct rows to hold any out, so the fit has no test score.")
-		r.Note("No rows are held out, so the held-out errors are undefined.")
+		r.Aside("No rows are held out, so the held-out errors are undefined.")
 		return
 	case f.Classes != nil:
 		r.Say("The fit gets %s right on %s of the held-out rows.", name, f.score(f.Test))

@@ -36,7 +36,7 @@ var (
 		Help: "One length for each feature, in the order of the columns, after standardising. A category has one for each of its values.",
 	}).Automatic("tuned, where that beats one length for all").When(mayBeRadial).When(input.IsDense)
 	length = kernels.Number(kernel.Length).Automatic("tuned").With(func(s *param.Spec) {
-		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "lengths is not given"}}
+		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "‹lengths› is not given"}}
 	})
 	nu = kernels.Number(kernel.Nu).With(func(s *param.Spec) {
 		s.More, s.Applies = true, []param.Condition{s.Applies[0].Or(isUnchosen)}
@@ -141,7 +141,7 @@ func settingsOf(v param.Reader, shape kernel.Shape) (s model.Settings, err error
 		return s, err
 	}
 	if given := lengths.Of(v); len(given) != shape.Dim {
-		return s, lengths.Blame("lengths has %d numbers, and there are %d features", len(given), shape.Dim)
+		return s, lengths.Blame("‹lengths› has %d numbers, and there are %d features", len(given), shape.Dim)
 	}
 	return s.WithLengths(lengths.Of(v)), nil
 }

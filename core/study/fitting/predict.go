@@ -42,7 +42,7 @@ var Predict = &study.Study{
 	}), input.MainFile.PartsReadLike()),
 }
 
-var errNoMatrix = errors.New("a model of a precomputed kernel is not saved; give the kernel between the further rows and these in predict")
+var errNoMatrix = errors.New("a model of a precomputed kernel is not saved; give the kernel between the further rows and these as ‹predict›")
 
 // save returns the file of a fit. It names none of the user's files.
 func save(r *study.Run, problem model.Problem, e model.Evaluation) ([]byte, error) {

@@ -77,7 +77,7 @@ func (p predictor) addPredictions(r *report.Result, query *dataset.Selection, pr
 	r.Tables = append(r.Tables, t)
 	r.Add("The table %s has a prediction for %s of %s.", Predictions, report.Rows.Count(len(query.Rows)), file.Name)
 	if prediction.Variances != nil && p.classes == nil {
-		r.Note("The column variance is that of the function without its noise. low and high include the noise: they are a 95% interval for a new observation.")
+		r.Aside("The column variance is that of the function without its noise. low and high include the noise: they are a 95%% interval for a new observation.")
 	}
 	p.scoreFile(r, query, prediction)
 }

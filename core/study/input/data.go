@@ -47,7 +47,7 @@ var (
 
 	// GeneratedDim is Dim for a study that also takes tables.
 	GeneratedDim = Dim.When(IsGenerated).With(func(s *param.Spec) {
-		s.Instead = func(param.Values) string { return "For a dataset, pca sets the dimension" }
+		s.Instead = func(param.Values) string { return "For a dataset, ‹pca› sets the dimension" }
 	})
 	StandIn = param.NewFlag(param.Spec{
 		Name: "stand-in", Group: DataGroup, Help: "If mnist or cifar10 is not at hand, run on Fashion-MNIST and say so.",

@@ -70,7 +70,7 @@ func DesignOf(v param.Reader, shape kernel.Shape) (kernel.Design, error) {
 	}
 	d.Patches = kernel.Patches{Dim: shape.Dim, Picture: shape.Picture, Filter: Filter.OrElse(v, usualFilter), Stride: Stride.OrElse(v, usualStride), Pool: pool.Of(v)}
 	if d.Patches.Filter > side {
-		return d, Filter.Blame("filter is %d, and cannot exceed %s, %d", d.Patches.Filter, sideName, side)
+		return d, Filter.Blame("‹filter› is %d, and cannot exceed %s, %d", d.Patches.Filter, sideName, side)
 	}
 	if pairs := d.Patches.Pairs(); pairs > mostPatchPairs {
 		return d, pool.Blame("pooling joins %s pairs of patches, and the limit is %s; use a smaller pool or a longer stride", report.Whole(pairs), report.Whole(mostPatchPairs))
@@ -139,11 +139,11 @@ func CheckFormula(ctx context.Context, k kernel.Kernel, points linalg.Matrix) er
 	head := points.RowRange(0, min(points.Rows, checkedRows))
 	matrix := kernel.Matrix(k, head, head)
 	if square := linalg.Dot(matrix.Data, matrix.Data); math.IsNaN(square) || math.IsInf(square, 0) {
-		return formulaText.Blame("%s is not a finite number of moderate size for every two of these points", formulaText.Name)
+		return formulaText.Blame("%s is not a finite number of moderate size for every two of these points", formulaText.Marked())
 	}
 	size, err := kernel.FirstIndefinite(ctx, matrix, rounding)
 	if size > 0 {
-		return formulaText.Blame("%s is no kernel on these points: it is not positive semidefinite, as its matrix on %s has a negative eigenvalue", formulaText.Name, report.Points.Count(size))
+		return formulaText.Blame("%s is no kernel on these points: it is not positive semidefinite, as its matrix on %s has a negative eigenvalue", formulaText.Marked(), report.Points.Count(size))
 	}
 	return err
 }

@@ -85,7 +85,7 @@ func SeedOf(v param.Reader) random.Seed { return random.Seed(Seed.Of(v)) }
 // SamplesUpTo resolves Samples for data of the given number of rows.
 func SamplesUpTo(r *study.Run, usual, available int) int {
 	if Samples.OrElse(r, min(usual, available)) > available {
-		r.Caveat("The data has only %s to train on, so samples is that.", report.Rows.Count(available))
+		r.Caveat("The data has only %s to train on, so ‹samples› is that.", report.Rows.Count(available))
 		Samples.Resolve(r, available)
 	}
 	return Samples.Of(r)
@@ -103,7 +103,7 @@ func PrefixSizes(r *study.Run, usual, available int) ([]int, error) {
 		sizes = list.LogSpaced(1, samples, usualSizes)
 	}
 	if sizes != nil && list.Last(sizes) > samples {
-		return nil, Sizes.Blame("sizes goes up to %d, past the %d of samples", list.Last(sizes), samples)
+		return nil, Sizes.Blame("‹sizes› goes up to %d, past the %d of ‹samples›", list.Last(sizes), samples)
 	}
 	Sizes.Resolve(r, sizes)
 	return sizes, nil

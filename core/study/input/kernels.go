@@ -95,7 +95,7 @@ func (k Kernels) sayWhatItTakes(v param.Values) string {
 	if f == nil || f.Settings == nil {
 		return ""
 	}
-	return "This kernel takes " + param.Listed(list.Map(f.Settings, func(s *kernel.Setting) string { return k.Prefix + s.Name }), "and")
+	return "This kernel takes " + param.Listed(list.Map(f.Settings, func(s *kernel.Setting) string { return param.Spec{Name: k.Prefix + s.Name}.Marked() }), "and")
 }
 
 // Number returns the handle of a setting that is a real number.
@@ -137,7 +137,7 @@ func (k Kernels) Build(v param.Reader, shape kernel.Shape) (kernel.Kernel, error
 	text := func(s *kernel.Setting) string { return v.Read().Text(k.Prefix + s.Name) }
 	for _, s := range list.Filter(k.Chosen(v).Settings, func(s *kernel.Setting) bool { return s.Check != nil }) {
 		if err := s.Check(text(s)); err != nil {
-			return nil, k.spec(s).Blame("%s: %s", s.Name, err)
+			return nil, k.spec(s).Blame("%s: %s", k.spec(s).Marked(), err)
 		}
 	}
 	built := k.Chosen(v).Build(text, shape)

@@ -36,7 +36,7 @@ var (
 		ForCorners: []string{"These rows are corners of the hypercube, so judging on the cube is valid too, and closer to the data."},
 		Build: func(_ param.Reader, dim int, _ kernel.Kernel) (symmetry.Measure, error) {
 			if dim < 2 {
-				return nil, Dim.Blame("the sphere needs a dimension (dim) of at least 2")
+				return nil, Dim.Blame("the sphere needs ‹dim› to be at least 2")
 			}
 			return symmetry.Sphere{Dim: dim}, nil
 		},
@@ -197,10 +197,10 @@ func (s Setting) Spectrum(r *study.Run, maxDegree int) (symmetry.Spectrum, error
 // BlameKernel names the setting that keeps a kernel from having a spectrum.
 func BlameKernel(err error) error {
 	if negative, is := errors.AsType[*symmetry.NegativeError](err); is {
-		return formulaText.Blame("%s is no kernel here: %s", formulaText.Name, negative)
+		return formulaText.Blame("%s is no kernel here: %s", formulaText.Marked(), negative)
 	}
 	if errors.Is(err, symmetry.ErrTooNarrow) {
-		return AnyKernel.Number(kernel.Length).Blame("length must be at least %g for a spectrum on unit vectors", symmetry.LeastLength)
+		return AnyKernel.Number(kernel.Length).Blame("‹length› must be at least %g for a spectrum on unit vectors", symmetry.LeastLength)
 	}
 	return err
 }

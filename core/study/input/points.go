@@ -71,7 +71,7 @@ func prepare(ctx context.Context, r *study.Run, t Table, target string, s *datas
 	}
 	k := key{table: t.key, choice: Choice(r, target), preparation: Preparation(r, s)}
 	if held := HeldOut.Of(r); held >= len(s.Rows) {
-		return nil, HeldOut.Blame("held-out is %d, which leaves none of the %s to train on", held, report.Rows.Count(len(s.Rows)))
+		return nil, HeldOut.Blame("‹held-out› is %d, which leaves none of the %s to train on", held, report.Rows.Count(len(s.Rows)))
 	} else if held > 0 {
 		k.held = Order(r).Of(s.Rows, "held-out", 0)[len(s.Rows)-held:]
 	}

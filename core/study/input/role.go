@@ -68,7 +68,8 @@ func (f Role) Find(ctx context.Context, r *study.Run) (study.Source, error) {
 	case err != nil:
 		return source, f.Blame(ctx, err)
 	case wanted != "" && source.Checksum != "" && source.Checksum != wanted:
-		return source, f.Name.Blame("%s is not the file that this was made from: its checksum is %s, not %s. Leave %s out to use it anyway", name, source.Checksum, wanted, f.Checksum.Name)
+		return source, f.Name.Blame("%s is not the file that this was made from: its checksum is %s, not %s. Leave %s out to use it anyway",
+			name, source.Checksum, wanted, f.Checksum.Name)
 	}
 	f.Checksum.Resolve(r, source.Checksum)
 	source.Title = cmp.Or(bundledTitle[name], study.Optional[name].Title, source.Title)

@@ -59,7 +59,7 @@ func generate(v param.Reader, rows int) (*table.Table, error) {
 	}
 	f, err := formula.Parse(Target.OrElse(v, fmt.Sprintf("sin(2*x1) + x%d^2/2", min(dim, 2))), dim)
 	if err != nil {
-		return nil, Target.Blame("target: %s", err)
+		return nil, Target.Blame("‹target›: %s", err)
 	}
 	cells, rng, noise := linalg.New(rows, dim+1), SeedOf(v).Stream("noise", 0), Noise.Of(v)
 	cells.ColRange(0, dim).CopyFrom(space.Sample(SeedOf(v).Stream("data", 0), rows))
