@@ -35,9 +35,6 @@ func NewLowRank(u, vectors linalg.Matrix, ridge float64, sizes []int) *LowRank {
 	return l
 }
 
-// Columns returns the width of U.
-func (l *LowRank) Columns() int { return l.u.Cols }
-
 // WithRidge returns the products of the same points under another ridge.
 func (l *LowRank) WithRidge(ridge float64) *LowRank {
 	other := *l
@@ -96,7 +93,7 @@ func (l *LowRank) all(size int) products {
 	return p
 }
 
-// A Term adds Eigenvalue v v' to B, where v is the vector of that index: an eigenfunction that U lacks.
+// A Term adds Eigenvalue v v' to B, where v is the vector of that index: a part of the kernel that U lacks.
 type Term struct {
 	Vector     int
 	Eigenvalue float64

@@ -26,6 +26,7 @@ type Attending struct {
 	Ridge     float64
 	Sequences [][]int
 	Sizes     []int
+	Level     float64
 }
 
 func (a Attending) feature() bound.Feature {
@@ -37,9 +38,23 @@ func (a Attending) rowSizes() []int {
 	return list.Map(a.Sizes, func(size int) int { return size * a.Task.Context })
 }
 
-// Run measures the learnability, which is the eigenvalue times the sum over the outputs of Phi' A^-1 Y, over the
-// overlap. The outputs are independent, so the workers share them out.
+// Run returns the curve, and where it reaches the level.
 func (a Attending) Run(ctx context.Context, pool work.Pool, progress func(float64)) (Example, error) {
+	e, err := a.measure(ctx, pool, progress)
+	if err != nil {
+		return e, err
+	}
+	err = e.locate(a.Level, solve.SmallSize/a.Task.Context, func(sizes []int) (Example, error) {
+		further := a
+		further.Sizes, further.Sequences = sizes, a.Sequences[:list.Last(sizes)]
+		return further.measure(ctx, pool, unwatched.Progress)
+	})
+	return e, err
+}
+
+// measure finds the learnability, which is the eigenvalue times the sum over the outputs of Phi' A^-1 Y, over the
+// overlap. The outputs are independent, so the workers share them out.
+func (a Attending) measure(ctx context.Context, pool work.Pool, progress func(float64)) (Example, error) {
 	const mostOutputs = 16 // in one job, which bounds its memory
 	f, outputs := a.feature(), a.Task.Vocabulary
 	e := newExample(f, true, a.Sizes, a.sums())

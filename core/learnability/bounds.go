@@ -3,47 +3,49 @@ package learnability
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"kernelscope/core/bound"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
-// With fewer rows than this for each column of the low-rank bound, their averages say too little to extrapolate from.
+// Averages over fewer rows than this for each column of the sharp bound say too little to extrapolate from.
 const rowsPerColumn = 5
 
-// bounds computes all of a feature's curve that needs no solve. The low-rank bound holds the degrees up to topDegree.
-func (r *repeat) bounds(f *Feature, fn functions, own rows, lowRank *bound.LowRank, topDegree int) *Curve {
-	c := newCurve(len(r.Sizes))
-	if !f.IsBounded() {
-		return c
-	}
-	sums := bound.Running(fn.values.Row(own.shape), fn.values.Row(own.target))
-	var extra []bound.Term
-	for i, t := range f.terms {
-		if t.Degree > topDegree {
-			extra = append(extra, bound.Term{Vector: own.terms[i], Eigenvalue: t.Gain})
+// bounds computes all of each feature's curve that needs no solve.
+func (r *repeat) bounds(fn functions, sharp sharpBound) {
+	narrower := sync.OnceValue(func() sharpBound {
+		if columns := max(1, r.Samples/rowsPerColumn); columns < sharp.mercer.U.Cols {
+			return r.newSharpBound(fn, columns, []int{r.Samples})
+		}
+		return sharp
+	})
+	for i, f := range r.outcome.Features {
+		if f.IsBounded() {
+			r.boundFeature(i, fn, sharp, narrower)
 		}
 	}
-	paper := func(size int) float64 { return f.Paper(sums[size]) }
-	sharp := func(size int) float64 {
-		return min(f.Sharp(sums[size]), lowRank.Bound(f.Feature, own.shape, own.target, extra, size))
-	}
-	c.Paper, c.Sharp = list.Map(r.Sizes, paper), list.Map(r.Sizes, sharp)
-	c.PaperSamples, c.SharpSamples = r.firstReach(paper), r.firstReach(sharp)
+}
+
+// boundFeature fills in the bounds of the feature of an index. It extrapolates from the narrower sharp bound.
+func (r *repeat) boundFeature(index int, fn functions, sharp sharpBound, narrower func() sharpBound) {
+	f, own := r.outcome.Features[index], fn.of[index]
+	c := f.Curves[r.index]
+	sums := bound.Running(fn.values.Row(own.shape), fn.values.Row(own.target))
+	paperAt := func(size int) float64 { return f.Paper(sums[size]) }
+	sharpAt := func(size int) float64 { return sharp.at(index, f.Feature, sums[size], size) }
+	c.Paper, c.Sharp = list.Map(r.Sizes, paperAt), list.Map(r.Sizes, sharpAt)
+	c.PaperSamples, c.SharpSamples = r.firstReach(paperAt), r.firstReach(sharpAt)
 
 	whole := sums[r.Samples]
-	c.Saturation = float64(r.Samples) / f.Paper(whole)
 	c.Extrapolated = c.SharpSamples
 	saturatesAtLevel := r.Level == 1 && whole.PhiY == whole.YY
 	if math.IsNaN(c.SharpSamples) && f.Eigenvalue > 0 && !saturatesAtLevel {
 		c.Extrapolated = float64(r.Samples) * bound.CopiesToReach(r.Level, func(copies float64) float64 {
 			copied := f.Feature
 			copied.Ridge /= copies
-			if r.Samples < rowsPerColumn*lowRank.Columns() {
-				return copied.Sharp(whole)
-			}
-			return min(copied.Sharp(whole), lowRank.WithRidge(copied.Ridge).Bound(copied, own.shape, own.target, extra, r.Samples))
+			return narrower().withRidge(copied.Ridge).at(index, copied, whole, r.Samples)
 		})
 	}
 
@@ -53,7 +55,6 @@ func (r *repeat) bounds(f *Feature, fn functions, own rows, lowRank *bound.LowRa
 			c.SpreadEstimate[at], c.Spread[at] = bound.Spread(f.Ridge, f.components(), squares, sums[size].YY)
 		}
 	}
-	return c
 }
 
 // firstReach returns the first prefix of the draw on which a bound reaches the level, or NaN.

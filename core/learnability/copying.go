@@ -24,13 +24,28 @@ type Copying struct {
 	Ridge     float64
 	Sequences [][]int
 	Sizes     []int
+	Level     float64
 }
 
 // outputsAtOnce is how many of the outputs are solved together. All share one factor.
 const outputsAtOnce = 128
 
-// Run measures the learnability, which is the sum over the outputs of (K Phi)' A^-1 Y, over the overlap.
+// Run returns the curve, and where it reaches the level.
 func (c Copying) Run(ctx context.Context, pool work.Pool, progress func(float64)) (Example, error) {
+	e, err := c.measure(ctx, pool, progress)
+	if err != nil {
+		return e, err
+	}
+	err = e.locate(c.Level, solve.SmallSize, func(sizes []int) (Example, error) {
+		further := c
+		further.Sizes, further.Sequences = sizes, c.Sequences[:list.Last(sizes)]
+		return further.measure(ctx, pool, unwatched.Progress)
+	})
+	return e, err
+}
+
+// measure finds the learnability, which is the sum over the outputs of (K Phi)' A^-1 Y, over the overlap.
+func (c Copying) measure(ctx context.Context, pool work.Pool, progress func(float64)) (Example, error) {
 	f := bound.Feature{Eigenvalue: c.Action.Gain(), Overlap: c.Action.Overlap(), Ridge: c.Ridge}
 	x := c.Action.Points(c.Sequences)
 	smoothed, sums := c.evaluate(x.Cols)

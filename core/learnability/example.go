@@ -13,6 +13,7 @@ type Example struct {
 	Sizes              []int
 	Cross              []float64 // NaN where it is not measured
 	Paper, Sharp, Norm []float64 // the first two are NaN unless the feature is an eigenfunction
+	Learned            Crossing  // where Cross reaches the level
 	Refusal            *solve.Refusal
 }
 
@@ -35,7 +36,14 @@ func (e *Example) ended(err error) error {
 	return err
 }
 
-// Measured returns where the learnability reaches a level, or NaN, and the largest size with a measurement, or 0.
-func (e Example) Measured(level float64) (crossing float64, upTo int) {
-	return Crossing(e.Sizes, e.Cross, level), lastKnown(e.Sizes, e.Cross)
+// locate sets Learned, by a search that runs the same example at further sizes. Those up to cheap cost next to nothing.
+func (e *Example) locate(level float64, cheap int, run func(sizes []int) (Example, error)) error {
+	e.Learned = newCrossing(level, readingsOf(e.Sizes, e.Cross, nil))
+	return search([]*Crossing{&e.Learned}, cheap, func(sizes []int) ([][]reading, error) {
+		further, err := run(sizes)
+		if err != nil {
+			return nil, err
+		}
+		return [][]reading{readingsOf(sizes, further.Cross, nil)}, nil
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"math"
 
-	"kernelscope/core/bound"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -62,7 +61,8 @@ var (
 	ErrNotFinite = errors.New("the target is not a finite number of moderate size on every row")
 )
 
-// Run computes, for each repeat, first the bounds, which need no solve, and then the measurements.
+// Run computes, for each repeat, first the bounds, which need no solve, and then the measurements. At the end it
+// searches between the sizes for where each feature is learned.
 func (e Experiment) Run(ctx context.Context, pool work.Pool, watch Watcher) (*Outcome, error) {
 	features, err := e.features()
 	if err != nil {
@@ -73,25 +73,34 @@ func (e Experiment) Run(ctx context.Context, pool work.Pool, watch Watcher) (*Ou
 		return nil, err
 	}
 	outcome := &Outcome{Features: features, HeldOut: held.X.Rows > 0}
-	for index := range e.Repeats {
-		r := repeat{Experiment: e, outcome: outcome, held: held, index: index, watch: watch}
+	if err := e.runRepeats(ctx, pool, repeat{outcome: outcome, held: held, watch: watch}); err != nil {
+		return nil, err
+	}
+	return outcome, e.searchCrossings(ctx, pool, features)
+}
+
+// runRepeats runs a repeat like the given one on each draw.
+func (e Experiment) runRepeats(ctx context.Context, pool work.Pool, r repeat) error {
+	r.Experiment = e
+	for r.index = range e.Repeats {
 		err := r.run(ctx, pool)
 		if refusal, refused := errors.AsType[*solve.Refusal](err); refused {
-			outcome.Refusal = refusal
+			r.outcome.Refusal = refusal
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return outcome, nil
+	return nil
 }
 
 // A repeat is the experiment on one draw.
 type repeat struct {
 	Experiment
-	outcome     *Outcome
-	index       int
-	train, held Draw
-	watch       Watcher
+	outcome      *Outcome
+	index        int
+	train, held  Draw
+	watch        Watcher
+	measuresOnly bool // no bounds are wanted
 }
 
 func (r *repeat) run(ctx context.Context, pool work.Pool) (err error) {
@@ -109,17 +118,21 @@ func (r *repeat) run(ctx context.Context, pool work.Pool) (err error) {
 	if err != nil {
 		return err
 	}
-	mercer, topDegree := symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X, lowRankColumns)
-	lowRank := bound.NewLowRank(mercer, functions.values.Transpose(), r.Ridge, r.Sizes)
-	solver.Known, solver.KnownGram = mercer, lowRank.Gram
+	for _, f := range r.outcome.Features {
+		f.Curves = append(f.Curves, newCurve(len(r.Sizes)))
+	}
+	if r.measuresOnly {
+		solver.Known, _ = symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X, lowRankColumns)
+	} else {
+		sharp := r.newSharpBound(functions, lowRankColumns, r.Sizes)
+		solver.Known, solver.KnownGram = sharp.mercer.Whole(), sharp.wholeGram
+		r.bounds(functions, sharp)
+	}
 	solver.MoreKnown = func(mostColumns int) (more linalg.Matrix) {
-		if none, _ := symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X.RowRange(0, 0), mostColumns); none.Cols > mercer.Cols {
+		if none, _ := symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X.RowRange(0, 0), mostColumns); none.Cols > solver.Known.Cols {
 			more, _ = symmetry.MercerColumns(r.Space, r.Spectrum, r.train.X, mostColumns)
 		}
 		return more
-	}
-	for i, f := range r.outcome.Features {
-		f.Curves = append(f.Curves, r.bounds(f, functions, functions.of[i], lowRank, topDegree))
 	}
 	r.watch.Partial(r.outcome)
 	r.progress(0)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"kernelscope/core/bound"
@@ -20,6 +19,9 @@ type Feature struct {
 	Counting     *bound.Counting // of its degree; nil unless that is one eigenspace
 	Predicted    []float64       // by size, if the data were drawn from the measure; no bound
 	Curves       []*Curve        // by repeat
+	// Where the mean of the measured curves reaches the experiment's level, and OnsetLevel. Without the overlap, the
+	// onset is where the numerator reaches that share of its last value.
+	Learned, Onset Crossing
 
 	terms []term
 }
@@ -44,12 +46,10 @@ type Curve struct {
 	PaperSamples, SharpSamples float64
 	// Extrapolated is where the sharp bound would reach the level if the data went on as they are.
 	Extrapolated float64
-	// Saturation is where the paper's bound would reach 1, by eq 8 with the averages over the whole draw.
-	Saturation float64
 }
 
 func newCurve(sizes int) *Curve {
-	c := &Curve{PaperSamples: math.NaN(), SharpSamples: math.NaN(), Extrapolated: math.NaN(), Saturation: math.NaN()}
+	c := &Curve{PaperSamples: math.NaN(), SharpSamples: math.NaN(), Extrapolated: math.NaN()}
 	for _, values := range []*[]float64{&c.Numerator, &c.Cross, &c.OnDataset, &c.HeldOut, &c.Ratio, &c.Paper, &c.Sharp, &c.Spread, &c.SpreadEstimate} {
 		*values = list.NaNs(sizes)
 	}
@@ -144,82 +144,7 @@ func (f *Feature) Highest(of func(*Curve) []float64) []float64 {
 }
 
 func (f *Feature) acrossRepeats(of func(*Curve) []float64, reduce func([]float64) float64) []float64 {
-	return list.Map(list.Count(len(f.Predicted)), func(at int) float64 {
+	return list.Map(list.Count(len(f.Curves[0].Cross)), func(at int) float64 {
 		return reduce(list.Map(f.Curves, func(c *Curve) float64 { return of(c)[at] }))
 	})
-}
-
-// Needs are the samples that a feature needs to reach the level, averaged over the repeats. Each may be NaN.
-type Needs struct {
-	Paper, Sharp float64 // proved; NaN if the bound stays below the level on every draw
-	Measured     float64
-	Extrapolated float64 // only where Sharp is NaN
-	MeasuredUpTo int     // the largest size with a measurement, or 0
-}
-
-// Needs returns those of one of the experiment's features.
-func (e Experiment) Needs(f *Feature) Needs {
-	// A draw on which a bound stays below the level needs at least one sample more than it has.
-	least := func(of func(*Curve) float64) float64 {
-		reached := list.Known(list.Map(f.Curves, of))
-		if reached == nil {
-			return math.NaN()
-		}
-		beyond := float64(len(f.Curves)-len(reached)) * float64(e.Samples+1)
-		return math.Floor((floats.Sum(reached) + beyond) / float64(len(f.Curves)))
-	}
-	cross := f.Mean(func(c *Curve) []float64 { return c.Cross })
-	n := Needs{
-		Paper:    least(func(c *Curve) float64 { return c.PaperSamples }),
-		Sharp:    least(func(c *Curve) float64 { return c.SharpSamples }),
-		Measured: Crossing(e.Sizes, cross, e.Level), Extrapolated: math.NaN(), MeasuredUpTo: lastKnown(e.Sizes, cross),
-	}
-	if math.IsNaN(n.Sharp) {
-		n.Extrapolated = math.Round(stat.Mean(list.Map(f.Curves, func(c *Curve) float64 { return c.Extrapolated }), nil))
-	}
-	return n
-}
-
-func lastKnown(sizes []int, curve []float64) int {
-	if known := len(list.Known(curve)); known > 0 {
-		return sizes[known-1]
-	}
-	return 0
-}
-
-// OnsetLevel is the share of a feature at which learning counts as having begun.
-const OnsetLevel = 0.1
-
-// Onset returns the size at which that happens, and the ratio of learnability to the paper's bound there. Without the
-// overlap it goes by the numerator, as a share of its last value. Both are NaN if learning has not begun.
-func (e Experiment) Onset(f *Feature) (size, ratio float64) {
-	curve, level := f.Mean(func(c *Curve) []float64 { return c.Cross }), OnsetLevel
-	if math.IsNaN(f.Overlap) {
-		curve = f.Mean(func(c *Curve) []float64 { return c.Numerator })
-		level *= list.Last(curve)
-	}
-	size = Crossing(e.Sizes, curve, level)
-	if math.IsNaN(size) || level <= 0 {
-		return math.NaN(), math.NaN()
-	}
-	ratios := f.Mean(func(c *Curve) []float64 { return c.Ratio })
-	at := slices.IndexFunc(curve, func(value float64) bool { return value >= level })
-	if at == 0 {
-		return size, ratios[0]
-	}
-	along := (level - curve[at-1]) / (curve[at] - curve[at-1])
-	return size, ratios[at-1] + along*(ratios[at]-ratios[at-1])
-}
-
-// Crossing returns where a curve first reaches a level, interpolated in the logarithm of the size, or NaN.
-func Crossing[Size int | float64](sizes []Size, curve []float64, level float64) float64 {
-	at := slices.IndexFunc(curve, func(value float64) bool { return value >= level })
-	switch {
-	case at < 0:
-		return math.NaN()
-	case at == 0:
-		return float64(sizes[0])
-	}
-	low, high := float64(sizes[at-1]), float64(sizes[at])
-	return low * math.Pow(high/low, (level-curve[at-1])/(curve[at]-curve[at-1]))
 }

@@ -25,8 +25,15 @@ func (m Manifold) LogSamples(level float64) (onLine, spreadOut float64) {
 	return spreadOut - math.Log(d), spreadOut
 }
 
-// Run needs no solver: the kernel matrix has rank one, so exact regression is S/(S + ridge), where S sums x1^2/d.
-func (m Manifold) Run(sizes []int, seed random.Seed) Example {
+// Run returns the curve, and where it reaches a level.
+func (m Manifold) Run(sizes []int, level float64, seed random.Seed) (Example, error) {
+	e := m.measure(sizes, seed)
+	err := e.locate(level, list.Last(sizes), func(further []int) (Example, error) { return m.measure(further, seed), nil })
+	return e, err
+}
+
+// measure needs no solver: the kernel matrix has rank one, so exact regression is S/(S + ridge), where S sums x1^2/d.
+func (m Manifold) measure(sizes []int, seed random.Seed) Example {
 	d := float64(m.Dim)
 	x1 := random.Normals(seed.Stream("data", 0), 1, list.Last(sizes)).Data
 	linalg.Scale(math.Sqrt(d), x1)

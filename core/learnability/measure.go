@@ -52,6 +52,7 @@ func (r *repeat) measure(ctx context.Context, solver *solve.Solver, fn functions
 	return solver.Forms(ctx, linalg.FromRows(q.vectors...), q.forms, r.Sizes, func(values [][]float64) {
 		for i, f := range r.outcome.Features {
 			r.record(f, measurements[i], values)
+			r.bracket(f)
 		}
 		if len(values) < len(r.Sizes) { // the last points come with the next bounds, or the result
 			r.watch.Partial(r.outcome)

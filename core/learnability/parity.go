@@ -26,6 +26,7 @@ type Parity struct {
 	Space      symmetry.Space // that judges: the sphere or the cube
 	Eigenvalue float64        // of degree Dim there
 	Sizes      []int
+	Level      float64
 	Seed       random.Seed
 }
 
@@ -51,32 +52,60 @@ func (p Parity) LogSamples(level, logEigenvalue float64) float64 {
 // The error is measured on this many corners: all of them, if there are no more.
 const testCornerBits = 10
 
-// Run returns the curve, and the mean squared error on the data's own distribution at each size.
+// Run returns the curve with where it reaches the level, and the mean squared error on the data's own distribution at
+// each size.
 func (p Parity) Run(ctx context.Context, pool work.Pool, progress func(float64)) (Example, []float64, error) {
+	e, weights, err := p.measure(ctx, pool, progress)
+	if err != nil {
+		return e, nil, err
+	}
+	losses, err := p.losses(ctx, weights)
+	if err != nil {
+		return e, nil, err
+	}
+	err = e.locate(p.Level, solve.SmallSize, func(sizes []int) (Example, error) {
+		further := p
+		further.Sizes = sizes
+		example, _, err := further.measure(ctx, pool, unwatched.Progress)
+		return example, err
+	})
+	return e, losses, err
+}
+
+// measure returns the curve, and the weights at each size that could be solved.
+func (p Parity) measure(ctx context.Context, pool work.Pool, progress func(float64)) (Example, linalg.Matrix, error) {
 	norm := math.Exp(p.logNorm())
 	f := bound.Feature{Eigenvalue: p.Eigenvalue, Overlap: math.Sqrt(norm), Ridge: p.Ridge}
 	sums := list.Map(list.Floats(p.Sizes), func(n float64) bound.Sums { return bound.Sums{PhiPhi: n / norm, PhiY: n / f.Overlap, YY: n} })
-	e, losses := newExample(f, true, p.Sizes, sums), list.NaNs(len(p.Sizes))
+	e := newExample(f, true, p.Sizes, sums)
 
 	train := p.trainingPoints()
 	y := symmetry.Pointwise(signProduct)(train)
 	k := operator.New(pool, p.Kernel, train)
 	defer k.Close()
 	weights, err := solve.New(solve.System{K: k, Ridge: p.Ridge, Progress: progress}).Path(ctx, y, p.Sizes)
-	if err := e.ended(err); err != nil {
-		return e, nil, err
-	}
-	test, chances := p.testPoints()
-	truth := symmetry.Pointwise(signProduct)(test)
-	predictions, err := operator.Predict(ctx, p.Kernel, train, weights, test)
 	for at := range weights.Rows {
 		e.Cross[at] = f.Cross(linalg.Dot(weights.Row(at), y) / f.Overlap)
+	}
+	err = e.ended(err)
+	return e, weights, err
+}
+
+func (p Parity) losses(ctx context.Context, weights linalg.Matrix) ([]float64, error) {
+	test, chances := p.testPoints()
+	truth := symmetry.Pointwise(signProduct)(test)
+	predictions, err := operator.Predict(ctx, p.Kernel, p.trainingPoints(), weights, test)
+	if err != nil {
+		return nil, err
+	}
+	losses := list.NaNs(len(p.Sizes))
+	for at := range weights.Rows {
 		losses[at] = 0
 		for i, predicted := range predictions.Row(at) {
 			losses[at] += chances[i] * (predicted - truth[i]) * (predicted - truth[i])
 		}
 	}
-	return e, losses, err
+	return losses, nil
 }
 
 func signProduct(x []float64) float64 {

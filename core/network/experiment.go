@@ -30,6 +30,7 @@ type Experiment struct {
 	Train  learnability.Draw
 	Target learnability.Target
 	Times  []float64 // ascending, and above 0
+	Level  float64   // the share of a feature that counts as having learned it
 
 	Widths   []int // of the finite networks, for a kernel that is a kernel.Network's tangent kernel
 	Laziness float64
@@ -43,6 +44,8 @@ type Feature struct {
 	// Divisor turns the mean of feature times prediction into what is plotted: the overlap, or 1 if that is not known.
 	Divisor float64
 	Flow    []float64 // by time; NaN until it is known
+	// Reached is the first time at which the flow reaches the level; NaN if that is not within the certified times.
+	Reached float64
 	// Speed is the most that the flow can gain in a unit of time: the paper's bound, with time in place of samples/ridge.
 	Speed float64
 
@@ -92,7 +95,8 @@ func (e Experiment) evaluate(o *Outcome) (targets linalg.Matrix, probes []solve.
 		if smoothed.Shape != nil {
 			shape = smoothed.Shape(e.Train.X)
 		}
-		f := &Feature{Part: part, Eigenvalue: smoothed.Gain, Divisor: part.Overlap, Flow: list.NaNs(len(e.Times)), target: len(all) - 1}
+		f := &Feature{Part: part, Eigenvalue: smoothed.Gain, Divisor: part.Overlap, target: len(all) - 1}
+		f.Flow, f.Reached = list.NaNs(len(e.Times)), math.NaN()
 		y := all[f.target]
 		sums := bound.Sums{}.PlusAll(shape, y)
 		if !(sums.YY+sums.PhiPhi < moderate) {
@@ -121,12 +125,18 @@ func (e Experiment) flow(ctx context.Context, pool work.Pool, o *Outcome, target
 		defer sharded.Close()
 		k = sharded
 	}
-	perSample := list.Map(e.Times, func(time float64) float64 { return time / float64(k.Size()) })
-	err := solve.New(solve.System{K: k, Ridge: e.Ridge, Progress: watch.Flow}).Flow(ctx, targets, probes, perSample, func(values [][]float64) {
-		for at, forms := range values {
-			for i, f := range o.Features {
-				f.Flow[at] = f.Eigenvalue * forms[i] / f.Divisor
-			}
+	samples := float64(k.Size())
+	perSample := list.Map(e.Times, func(time float64) float64 { return time / samples })
+	solver := solve.New(solve.System{K: k, Ridge: e.Ridge, Progress: watch.Flow})
+	err := solver.Flow(ctx, targets, probes, perSample, func(at solve.FlowAt) {
+		for i, f := range o.Features {
+			e.record(f, func(time float64) float64 {
+				forms := at(time / samples)
+				if forms == nil {
+					return math.NaN()
+				}
+				return f.Eigenvalue * forms[i] / f.Divisor
+			})
 		}
 		watch.Partial(o)
 	})
@@ -136,9 +146,37 @@ func (e Experiment) flow(ctx context.Context, pool work.Pool, o *Outcome, target
 	return err
 }
 
-// Crossing returns the time at which a curve first reaches a level, or NaN.
-func (e Experiment) Crossing(curve []float64, level float64) float64 {
-	return learnability.Crossing(e.Times, curve, level)
+// record takes what is new from a feature's flow, which is NaN where it is not certified.
+func (e Experiment) record(f *Feature, flow func(time float64) float64) {
+	for at, time := range e.Times {
+		if math.IsNaN(f.Flow[at]) {
+			f.Flow[at] = flow(time)
+		}
+	}
+	if math.IsNaN(f.Reached) && !math.IsNaN(f.Overlap) {
+		f.Reached = firstRoot(flow, e.Level, e.Level/f.Speed, list.Last(e.Times))
+	}
+}
+
+// firstRoot returns the first time up to last at which a flow reaches a level, or NaN. It cannot do so before earliest.
+// The flow is a sum of exponentials, which need not rise, so it is scanned in short steps before it is bisected.
+func firstRoot(flow func(time float64) float64, level, earliest, last float64) float64 {
+	const step, bisections = 1.05, 40
+	for low := earliest; low > 0 && low < last; low *= step {
+		high := min(low*step, last)
+		if !(flow(high) >= level) {
+			continue
+		}
+		for range bisections {
+			if middle := (low + high) / 2; flow(middle) >= level {
+				high = middle
+			} else {
+				low = middle
+			}
+		}
+		return high
+	}
+	return math.NaN()
 }
 
 // FlowFlops estimates the work of the flow: some dozens of passes.

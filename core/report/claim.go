@@ -19,6 +19,7 @@ type Claim struct {
 	Error        float64 // one standard error; 0 if there is none
 	Exceeded     bool    // all that is known is that the truth lies above the value
 	AtMost       bool    // all that is known is that the truth is no larger
+	Above        float64 // with AtMost, what the truth is known to exceed; 0 if nothing
 	Floor        float64 // a proved minimum, which rounding must not cross
 }
 
@@ -92,11 +93,10 @@ func ProvedLog(log float64, unit Unit) Claim { return fromLog(isProved, log, uni
 // Measured is a number that regression gave.
 func Measured(value float64, unit Unit) Claim { return newClaim(isMeasured, value, unit) }
 
-// Crossing is where a curve that was measured from a first size on reaches a level. If it is there at that size
-// already, it may have crossed anywhere before.
-func Crossing(value float64, firstSize int, unit Unit) Claim {
-	c := Measured(value, unit)
-	c.AtMost = value == float64(firstSize) && firstSize > 1
+// Between is a crossing that was measured to lie above low and at or below high. A low of 0 says nothing.
+func Between(low, high float64, unit Unit) Claim {
+	c := Measured(high, unit)
+	c.AtMost, c.Above = true, low
 	return c
 }
 
@@ -140,7 +140,6 @@ func (c Claim) NotBelow(proved Claim) Claim {
 	}
 	c.Value, c.Floor = max(c.Value, floor), floor
 	c.Log10 = math.Log10(c.Value)
-	c.AtMost = c.AtMost && c.Value > floor
 	return c
 }
 
@@ -157,8 +156,8 @@ func (c Claim) IsKnown() bool { return !math.IsNaN(c.Value) }
 // IsNever reports whether no amount is enough.
 func (c Claim) IsNever() bool { return math.IsInf(c.Log10, 1) }
 
-// IsReached reports whether the value itself is known, and finite.
-func (c Claim) IsReached() bool { return c.IsKnown() && !c.IsNever() && !c.Exceeded }
+// IsReached reports whether the value itself is known, and finite. A limit on either side is not the value.
+func (c Claim) IsReached() bool { return c.IsKnown() && !c.IsNever() && !c.Exceeded && !c.AtMost }
 
 // Reached returns the value if it is itself known, and otherwise NaN.
 func (c Claim) Reached() float64 {
@@ -175,7 +174,7 @@ const fullCount = 1e6
 func (c Claim) rounded() Claim {
 	value := c.Value
 	switch {
-	case !c.IsReached() || c.AtMost || value == 0 && !c.Unit.counts():
+	case !c.IsReached() || value == 0 && !c.Unit.counts():
 		return c
 	case c.Unit == Time:
 		if c.Value = linalg.Significant(value, 2); c.Value < c.Floor {
@@ -227,6 +226,8 @@ func (c Claim) qualifier() string {
 	switch {
 	case c.Exceeded:
 		return "more than "
+	case c.AtMost && c.Above > 0:
+		return "between " + chart.Number(c.Above) + " and "
 	case c.AtMost:
 		return "at most "
 	case c.Basis == isProved:

@@ -21,7 +21,8 @@ func TestClaimsAreWordedByHowTheyAreKnown(t *testing.T) {
 		"about 280 samples":           report.Measured(283, samples),
 		"about 31 samples":            report.Measured(29, samples).NotBelow(report.Proved(31, samples)),
 		"about 284 samples":           report.Measured(284, samples).NotBelow(report.Proved(282, samples)),
-		"at most 8 samples":           report.Crossing(8, 8, samples),
+		"at most 8 samples":           report.Between(0, 8, samples),
+		"between 8 and 64 samples":    report.Between(8, 64, samples),
 		"more than 50 samples":        report.Measured(math.NaN(), samples).OrMoreThan(50),
 		"roughly 11,000 samples":      report.Extrapolated(11400, samples),
 		"0.256 ± 0.025":               report.Measured(0.2561, report.Plain).PlusMinus(0.0249),
@@ -41,4 +42,16 @@ func TestAProvedCountIsNeverRoundedPastWhatIsProved(t *testing.T) {
 			t.Fatalf("%g is written as %g: %v", bound, written, err)
 		}
 	})
+}
+
+func TestALimitIsNeverGivenAsAValue(t *testing.T) {
+	for _, limit := range []report.Claim{
+		report.Between(0, 8, report.Samples),
+		report.Between(8, 64, report.Samples).NotBelow(report.Proved(10, report.Samples)),
+		report.Measured(math.NaN(), report.Samples).OrMoreThan(50),
+	} {
+		if value := limit.Reached(); !math.IsNaN(value) {
+			t.Errorf("%s has the value %g", limit, value)
+		}
+	}
 }

@@ -85,10 +85,13 @@ func FitPowerLaw(sizes []int, curves [][]float64, floor float64) (law PowerLaw, 
 	return law, true
 }
 
+// IsFlat reports whether the exponent is 0 to two decimals, however small its uncertainty.
+func (p PowerLaw) IsFlat() bool { return math.Abs(p.Beta) < 0.005 }
+
 // Holds reports whether the curve falls, and along a straight line: its exponent neither is lost in its own
 // uncertainty nor, beyond noise, drifts by more than half of itself.
 func (p PowerLaw) Holds() bool {
-	return p.Beta > 2*p.Error() && math.Abs(p.Drift) <= p.Beta/2+2*p.DriftError
+	return !p.IsFlat() && p.Beta > 2*p.Error() && math.Abs(p.Drift) <= p.Beta/2+2*p.DriftError
 }
 
 // SamplesFor extrapolates to the samples at which the error is goal. The interval turns the line about the middle of

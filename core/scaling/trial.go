@@ -116,21 +116,3 @@ func (c Curve) carriedError() float64 {
 func sampled(sizes []int, poolShare float64) func([]Trial) Curve {
 	return func(trials []Trial) Curve { return Summarise(sizes, trials, ErrorFloor, poolShare) }
 }
-
-// Reaches returns the size from which the measured error stays at or below a goal, interpolated along a power law
-// between two sizes, or NaN if it does not.
-func (c Curve) Reaches(goal float64) float64 {
-	solved := len(list.Known(c.Errors))
-	at := solved
-	for at > 0 && c.Errors[at-1] <= goal {
-		at--
-	}
-	switch {
-	case at == solved:
-		return math.NaN()
-	case at == 0 || c.Errors[at] == 0:
-		return float64(c.Sizes[at])
-	}
-	along := math.Log(c.Errors[at-1]/goal) / math.Log(c.Errors[at-1]/c.Errors[at])
-	return float64(c.Sizes[at-1]) * math.Pow(float64(c.Sizes[at])/float64(c.Sizes[at-1]), along)
-}

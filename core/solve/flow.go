@@ -22,17 +22,20 @@ const (
 	stepsPerCheck, checkShare = 4, 12
 )
 
-// Flow answers the probes at the ascending times, from one Lanczos run for each row of targets. It calls report with
-// values[time index][probe], for more of the times each time, and fails with a Refusal if it cannot certify them all.
-func (s *Solver) Flow(ctx context.Context, targets linalg.Matrix, probes []Probe, times []float64, report func(values [][]float64)) error {
+// A FlowAt gives the probes' values at any time, or nil if they cannot be certified there.
+type FlowAt func(time float64) []float64
+
+// Flow answers the probes at the ascending times, from one Lanczos run for each row of targets. It calls report
+// whenever more of the times are certified, and fails with a Refusal if it cannot certify them all.
+func (s *Solver) Flow(ctx context.Context, targets linalg.Matrix, probes []Probe, times []float64, report func(FlowAt)) error {
 	// Up to a time, the flow is as well conditioned as a ridge of its inverse would make it. Every product must be exact.
 	s.K.Prepare(ctx, s.floor+1/list.Last(times))
 	s.K.Refine(ctx)
 	_, kept := s.K.Kept()
 	limit := min(targets.Cols, mostFlowSteps, max(SmallSize, (s.K.Budget()-kept)/(8*len(targets.Data))))
 	runs := list.Map(list.Count(targets.Rows), func(i int) *lanczos { return newLanczos(targets.Row(i)) })
-	var values [][]float64
-	for step, check := 1, stepsPerCheck; len(values) < len(times); step++ {
+	certified := 0 // of the times
+	for step, check := 1, stepsPerCheck; certified < len(times); step++ {
 		growing := list.Filter(runs, func(l *lanczos) bool { return l.next != nil })
 		if err := s.extend(ctx, growing); err != nil {
 			return err
@@ -42,15 +45,19 @@ func (s *Solver) Flow(ctx context.Context, targets linalg.Matrix, probes []Probe
 			continue
 		}
 		check = step + max(stepsPerCheck, step/checkShare)
-		certified, err := s.certifyFlow(runs, probes, times[len(values):])
+		at, err := s.flowAt(runs, probes)
 		if err != nil {
 			return err
 		}
-		if values = append(values, certified...); certified != nil {
-			report(values)
-			s.progress(float64(len(values)) / float64(len(times)))
+		before := certified
+		for certified < len(times) && at(times[certified]) != nil {
+			certified++
 		}
-		if isLast && len(values) < len(times) {
+		if certified > before {
+			report(at)
+			s.progress(float64(certified) / float64(len(times)))
+		}
+		if isLast && certified < len(times) {
 			return &Refusal{targets.Cols, Stalled}
 		}
 	}
@@ -98,25 +105,24 @@ func (s *Solver) extend(ctx context.Context, runs []*lanczos) error {
 	return err
 }
 
-// certifyFlow returns the probes' values at as many of the times as are within their tolerance.
-func (s *Solver) certifyFlow(runs []*lanczos, probes []Probe, times []float64) (values [][]float64, err error) {
+// flowAt returns the flow as the runs know it now.
+func (s *Solver) flowAt(runs []*lanczos, probes []Probe) (_ FlowAt, err error) {
 	estimates := make([]flowEstimate, len(probes))
 	for i, p := range probes {
 		if estimates[i], err = runs[p.Target].estimate(p.Vector); err != nil {
 			return nil, err
 		}
 	}
-	for _, time := range times {
-		row := make([]float64, len(probes))
+	return func(time float64) []float64 {
+		values := make([]float64, len(probes))
 		for i, e := range estimates {
 			var slack float64
-			if row[i], slack = e.at(time, s.floor, s.noise()); !(slack <= probes[i].Tolerance) {
-				return values, nil
+			if values[i], slack = e.at(time, s.floor, s.noise()); !(slack <= probes[i].Tolerance) {
+				return nil
 			}
 		}
-		values = append(values, row)
-	}
-	return values, nil
+		return values
+	}, nil
 }
 
 // A flowEstimate holds, along each eigenvector of T, the target, the last vector of the basis and the probe.

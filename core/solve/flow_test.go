@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"kernelscope/core/internal/list"
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
@@ -16,6 +17,11 @@ import (
 	"kernelscope/core/solve"
 	"kernelscope/core/work"
 )
+
+// certifiedAt returns the probes' values at those of the times that have any.
+func certifiedAt(at solve.FlowAt, times []float64) [][]float64 {
+	return list.Filter(list.Map(times, at), func(values []float64) bool { return values != nil })
+}
 
 func TestTheFlowMatchesAnEigendecomposition(t *testing.T) {
 	pool := work.NewLocal(2, plenty)
@@ -28,7 +34,9 @@ func TestTheFlowMatchesAnEigendecomposition(t *testing.T) {
 		defer sharded.Close()
 		var got [][]float64
 		probes := []solve.Probe{{Vector: probe, Tolerance: tolerance}, {Vector: probe, Target: 1, Tolerance: tolerance}}
-		err := solve.New(solve.System{K: sharded, Ridge: ridge}).Flow(t.Context(), targets, probes, times, func(values [][]float64) { got = values })
+		err := solve.New(solve.System{K: sharded, Ridge: ridge}).Flow(t.Context(), targets, probes, times, func(at solve.FlowAt) {
+			got = certifiedAt(at, times)
+		})
 		if err != nil || len(got) != len(times) {
 			t.Fatalf("%d times were certified: %v", len(got), err)
 		}
@@ -55,7 +63,10 @@ func TestAFlowThatRoundingSpoilsIsRefused(t *testing.T) {
 	p, certified := newProblem(60, 0), 0
 	p.kernel = kernel.Gaussian{Length: 100}
 	probes := []solve.Probe{{Vector: p.vectors.Row(1), Tolerance: tolerance}}
-	err := solve.New(solve.System{K: p.dense(plenty)}).Flow(t.Context(), p.vectors, probes, []float64{1, 1e14}, func(values [][]float64) { certified = len(values) })
+	times := []float64{1, 1e14}
+	err := solve.New(solve.System{K: p.dense(plenty)}).Flow(t.Context(), p.vectors, probes, times, func(at solve.FlowAt) {
+		certified = len(certifiedAt(at, times))
+	})
 	if _, refused := errors.AsType[*solve.Refusal](err); !refused || certified != 1 {
 		t.Errorf("%d times were certified: %v", certified, err)
 	}

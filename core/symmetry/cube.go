@@ -68,6 +68,11 @@ func (c Cube) Project(p formula.Polynomial, degree int) (Feature, float64) {
 // Basis implements Space.
 func (c Cube) Basis(dst, x linalg.Matrix, e Eigenspace) { c.product().basis(dst, x, e.Degree) }
 
+// Products implements Space.
+func (c Cube) Products(dst, x linalg.Matrix, sets []formula.Monomial) {
+	c.product().products(dst, x, sets, sets[0].Degree())
+}
+
 // Spectrum implements Measure.
 func (c Cube) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	zonal, err := asZonal(k)

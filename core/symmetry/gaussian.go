@@ -85,6 +85,11 @@ func (g Gaussian) Project(p formula.Polynomial, degree int) (Feature, float64) {
 // Basis implements Space.
 func (g Gaussian) Basis(dst, x linalg.Matrix, e Eigenspace) { g.product().basis(dst, x, e.Degree) }
 
+// Products implements Space.
+func (g Gaussian) Products(dst, x linalg.Matrix, sets []formula.Monomial) {
+	g.product().products(dst, x, sets, sets[0].Degree())
+}
+
 // Spectrum implements Measure.
 func (g Gaussian) Spectrum(k kernel.Kernel, maxDegree int) (Spectrum, error) {
 	if _, isConvolution := k.(kernel.Convolution); isConvolution {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kernelscope/core/formula"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/random"
 )
@@ -137,6 +138,24 @@ func (s Sphere) Basis(dst, x linalg.Matrix, e Eigenspace) {
 				}
 				out[j], out = contrast[j]*(squares-float64(j)*point[j]*point[j]), out[j+1:]
 				squares += point[j] * point[j]
+			}
+		}
+	}
+}
+
+// Products implements Space. The mean square of a product of l distinct coordinates is 1/(d (d + 2) ... (d + 2l - 2)).
+func (s Sphere) Products(dst, x linalg.Matrix, sets []formula.Monomial) {
+	scale := 1.0
+	for j := range sets[0].Degree() {
+		scale *= math.Sqrt(float64(s.Dim + 2*j))
+	}
+	coordinates := list.Map(sets, func(set formula.Monomial) []rune { return []rune(set) })
+	for i := range x.Rows {
+		point, out := x.Row(i), dst.Row(i)
+		for j, set := range coordinates {
+			out[j] = scale
+			for _, coordinate := range set {
+				out[j] *= point[coordinate]
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"kernelscope/core/kernel"
-	"kernelscope/core/linalg"
 )
 
 const (
@@ -121,42 +120,4 @@ func asZonal(k kernel.Kernel) (kernel.Zonal, error) {
 		return nil, UnknownError("This kernel is no function of the dot product between unit vectors, so symmetry does not fix its eigenfunctions. The norm bound needs none: bound gives it for another group, and copying for the kernel bag.")
 	}
 	return zonal, nil
-}
-
-// lowDegrees returns the highest degree, at most 2, up to which all fit in some columns, and how many they take.
-func lowDegrees(maxColumns int, columnsOf func(degree int) float64) (columns, top int) {
-	const highest = 2
-	for top = -1; top < highest; top++ {
-		wider := float64(columns) + columnsOf(top+1)
-		if wider > float64(maxColumns) {
-			break
-		}
-		columns = int(wider)
-	}
-	return columns, top
-}
-
-// MercerColumns returns sqrt(eigenvalue) times an orthonormal basis of all degrees up to the highest, at most 2,
-// that fits in maxColumns, and that degree. With U the result, K - U U' is positive semidefinite.
-func MercerColumns(space Space, spectrum Spectrum, x linalg.Matrix, maxColumns int) (u linalg.Matrix, top int) {
-	if patched, is := space.(PatchedCube); is {
-		return patched.mercerColumns(spectrum, x, maxColumns)
-	}
-	columns, top := lowDegrees(maxColumns, func(degree int) float64 { return math.Round(math.Exp(space.LogMultiplicity(degree))) })
-	u = linalg.New(x.Rows, columns)
-	first := 0
-	for _, e := range spectrum.Spaces {
-		if e.Degree > top {
-			break
-		}
-		part := u.ColRange(first, first+e.Dimension())
-		first += part.Cols
-		if eigenvalue := e.Eigenvalue(); eigenvalue > 0 {
-			space.Basis(part, x, e)
-			for i := range part.Rows {
-				linalg.Scale(math.Sqrt(eigenvalue), part.Row(i))
-			}
-		}
-	}
-	return u, top
 }

@@ -37,6 +37,9 @@ type Space interface {
 	Smooth(spectrum Spectrum, phi Feature) Smoothed
 	// Basis fills the columns of dst with an orthonormal basis of an eigenspace of degree 0, 1 or 2, at the rows of x.
 	Basis(dst, x linalg.Matrix, e Eigenspace)
+	// Products fills the columns of dst with the eigenfunctions of unit norm that are odd in the coordinates of one set
+	// and even in the rest. The sets have one size, 1 or 2, which is their degree.
+	Products(dst, x linalg.Matrix, sets []formula.Monomial)
 }
 
 // A Function gives its values at the rows of a matrix.

@@ -126,6 +126,8 @@ func (c curveReport) answer(r *report.Result) {
 	switch {
 	case c.isPowerLaw():
 		r.Say("The error falls with exponent β = %s.", c.beta())
+	case c.beta().IsKnown() && c.Law.IsFlat():
+		r.Say("The error shows no trend at these sizes: a straight line through it is flat, with β = %s.", c.beta())
 	case c.beta().IsKnown():
 		r.Say("This curve is no clear power law at these sizes; a straight line through it has β = %s.", c.beta())
 	case c.Fitted:

@@ -25,9 +25,14 @@ var (
 const farthestSamples = 1e30
 
 // answerGoal lets the samples for a goal be the answer, and returns them. Without a forecast it extends the power law.
-func answerGoal(r *report.Result, c curveReport, f *scaling.Forecast, goal float64) (samples float64) {
+func answerGoal(r *report.Result, c curveReport, aroundGoal scaling.Curve, f *scaling.Forecast, goal float64) (samples float64) {
 	what := "a " + strings.ToLower(c.errorName) + " of " + report.Exact(goal).String()
-	needed := report.Crossing(c.Reaches(goal), c.Sizes[0], report.Samples)
+	size, isLimit := aroundGoal.Reaches(goal)
+	needed := report.Measured(size, report.Samples)
+	if isLimit {
+		needed = report.Between(0, size, report.Samples)
+		r.Note("The goal is met at the smallest size that is measured. That is only a limit, so there is no sample count for it.")
+	}
 	low, high := math.NaN(), math.NaN()
 	switch {
 	case needed.IsKnown():
@@ -44,7 +49,7 @@ func answerGoal(r *report.Result, c curveReport, f *scaling.Forecast, goal float
 			r.Say("%s lies too far below this curve to extrapolate to.", report.Capital(what))
 			break
 		}
-		needed = report.Extrapolated(estimate, report.Samples)
+		needed = report.Extrapolated(estimate, report.Samples).NotBelow(report.Proved(last, report.Samples))
 		r.Say("By extrapolation, %s takes %s.", what, needed)
 		r.Add("%s, if the power law with β = %s holds that far.", sayRange(low, high), c.beta())
 		r.Add("It is measured only up to %s.", report.Samples.Count(int(last)))
@@ -68,7 +73,7 @@ func forecastGoal(r *report.Result, f *scaling.Forecast, what string, goal, meas
 		return max(count, measured)
 	}
 	low, high = within(rows.Low), within(rows.High)
-	needed = report.Extrapolated(within(rows.Middle), report.Samples)
+	needed = report.Extrapolated(within(rows.Middle), report.Samples).NotBelow(report.Proved(measured, report.Samples))
 	switch {
 	case math.IsNaN(low) && floor.Low == floor.High && goal <= floor.Low:
 		r.Say("%s is out of reach: the noise alone gives %s.", report.Capital(what), report.Exact(floor.Low))

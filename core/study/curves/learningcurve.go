@@ -99,12 +99,18 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, ahead, title, d.X.Cols) }
-	curve, err := d.Run(ctx, r.Pool, watch(r, word))
+	word := func(c, aroundGoal scaling.Curve) *report.Result {
+		return wordLearningCurve(r, c, aroundGoal, ahead, title, d.X.Cols)
+	}
+	curve, err := d.Run(ctx, r.Pool, watch(r, func(c scaling.Curve) *report.Result { return word(c, c) }))
+	aroundGoal := curve
+	if err == nil && goal.HasValue(r) {
+		aroundGoal, err = d.AroundGoal(ctx, r.Pool, curve, goal.Of(r))
+	}
 	if err != nil {
 		return nil, err
 	}
-	return word(curve), nil
+	return word(curve, aroundGoal), nil
 }
 
 // A pool is the points that repeats draw from.
@@ -165,7 +171,7 @@ var (
 	publishedTerm           = report.Term{Label: "β, published", Help: "The exponent that Spigler, Paccolat, Geiger and Wyart report on the whole dataset."}
 )
 
-func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forecast, title string, coordinates int) *report.Result {
+func wordLearningCurve(v param.Reader, curve, aroundGoal scaling.Curve, ahead *scaling.Forecast, title string, coordinates int) *report.Result {
 	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain), onlyIfStraight: true}
 	if input.UsesSVM.Holds(v) {
 		c.errorName = misclassified
@@ -193,7 +199,7 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 	const usualReach, farthestReach = 10, 1e4 // times the pilot, that a forecast is drawn to
 	needed := math.NaN()
 	if goal.HasValue(v) {
-		needed = answerGoal(r, c, ahead, goal.Of(v))
+		needed = answerGoal(r, c, aroundGoal, ahead, goal.Of(v))
 	}
 	if ahead != nil {
 		reach := slices.Max(list.Known([]float64{usualReach, needed / float64(ahead.Pilot)}))
@@ -203,9 +209,14 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 }
 
 func (c curveReport) addNeighbours(r *report.Result, dimension report.Claim, coordinates int) {
-	if dimension.IsKnown() {
+	const near = 0.1 // as a share of the coordinates
+	gap := math.Abs(dimension.Value - float64(coordinates))
+	switch {
+	case gap <= max(2*dimension.Error, near*float64(coordinates)):
+		r.Add("Neighbours close in as if the dimension were %s, in line with the number of coordinates, %s.", dimension, report.Whole(coordinates))
+	case dimension.IsKnown():
 		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
-	} else {
+	default:
 		r.Note("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
 	}
 

@@ -159,7 +159,7 @@ func setAttention(r *study.Run, k kernel.Kernel, words *copyingReport) (copyingR
 	words.layer = &layer
 	ridge := input.Ridge.Of(r) / words.rescale(task.Trace(layer), task.LogEigenvalue(layer))
 	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
-		a := learnability.Attending{Kernel: layer, Task: task, Ridge: ridge, Sequences: sequences, Sizes: sizes}
+		a := learnability.Attending{Kernel: layer, Task: task, Ridge: ridge, Sequences: sequences, Sizes: sizes, Level: input.Level.Of(r)}
 		if rows := len(sequences) * task.Context; rows > mostAttentionRows {
 			return learnability.Example{}, input.Samples.Blame("samples × context is %s, and the limit is %s rows", report.Whole(rows), report.Whole(mostAttentionRows))
 		}
@@ -183,7 +183,7 @@ func setWholeSequences(r *study.Run, k kernel.Kernel, words *copyingReport) (cop
 	ridge := input.Ridge.Of(r) / words.rescale(action.Trace, logEigenvalue)
 	r.Qualify("This kernel shares a transformer’s symmetry, but is not its kernel.")
 	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
-		c := learnability.Copying{Kernel: k, Action: action, Ridge: ridge, Sequences: sequences, Sizes: sizes}
+		c := learnability.Copying{Kernel: k, Action: action, Ridge: ridge, Sequences: sequences, Sizes: sizes, Level: input.Level.Of(r)}
 		if err := r.Expect(c.Flops()); err != nil {
 			return learnability.Example{}, err
 		}

@@ -56,15 +56,14 @@ func (e exampleReport) addCurve(r *report.Result, v param.Reader, example learna
 	r.Tables = slices.Insert(r.Tables, 0, report.NewTable("curve", report.Numbers("samples", x), report.Numbers("cross_dataset", example.Cross),
 		report.Numbers("paper_bound", example.Paper), report.Numbers("sharp_bound", example.Sharp), report.Numbers("norm_bound", example.Norm)))
 
-	crossing, upTo := example.Measured(input.Level.Of(v))
-	measured := report.Crossing(crossing, example.Sizes[0], e.proved.Unit).NotBelow(e.proved)
+	measured := measuredAt(example.Learned, e.proved.Unit).NotBelow(e.proved)
 	switch {
+	case measured.Exceeded:
+		r.Note("Exact regression stays below the level at every measured size.")
 	case measured.IsKnown():
 		r.Add("On %s, exact regression gets there with %s.", e.data, measured.Short())
-	case upTo > 0:
-		measured = measured.OrMoreThan(upTo)
-		r.Note("Exact regression stays below the level at every measured size.")
 	}
+	noteIfBracketed(r, levelOf(v, e.task), measured)
 	if example.Refusal != nil {
 		r.Notef("The largest sizes are not measured: %s.", example.Refusal)
 	}

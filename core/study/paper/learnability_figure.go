@@ -50,7 +50,8 @@ func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClai
 		addKnown(figure, f.name, kind, color, mark, list.Floats(l.Sizes), y).Minor = kind != sharpKind
 	}
 	add(sharpKind, chart.Solid, f.Highest(func(c *curve) []float64 { return c.Sharp }))
-	add(paperKind, chart.Dashed, f.Highest(func(c *curve) []float64 { return c.Paper }))
+	paper := f.Highest(func(c *curve) []float64 { return c.Paper })
+	add(paperKind, chart.Dashed, paper)
 	add("bound degree by degree (proved)", chart.Thin, f.Highest(func(c *curve) []float64 { return c.Spread }))
 	if f.Counting != nil && l.Ridge == 0 {
 		addKnown(figure, f.name, countingKind, color, chart.Solid, list.Floats(l.Sizes), l.countingCurve(f.Feature))
@@ -58,10 +59,24 @@ func (l learnabilityReport) drawLearnability(figure *chart.Figure, f featureClai
 	add(predictedKind, chart.Dotted, slices.Clone(f.Predicted))
 	add("fit to training points", chart.Star, f.Mean(func(c *curve) []float64 { return c.OnDataset }))
 	add("on held-out rows", chart.Ring, f.Mean(func(c *curve) []float64 { return c.HeldOut }))
-	if end := f.Curves[0].Saturation; end < math.Inf(1) {
+	if end := whereDrawn(l.Sizes, paper, 1); end < math.Inf(1) {
 		layer := chart.Layer{Group: f.name, Kind: "paper’s bound from 0.3 to 1", Color: color, Minor: true}
-		figure.Spans = append(figure.Spans, chart.Span{Layer: layer, From: shadedFrom * end, To: end})
+		figure.Spans = append(figure.Spans, chart.Span{Layer: layer, From: whereDrawn(l.Sizes, paper, shadedFrom), To: end})
 	}
+}
+
+// whereDrawn returns the size at which the line through the paper's bound reaches a level, on a logarithmic axis.
+// Beyond its ends the bound is taken to grow in proportion to the size (eq 8).
+func whereDrawn(sizes []int, paper []float64, level float64) float64 {
+	at := slices.IndexFunc(paper, func(value float64) bool { return value >= level })
+	switch {
+	case at < 0:
+		return float64(list.Last(sizes)) * level / list.Last(paper)
+	case at == 0:
+		return float64(sizes[0]) * level / paper[0]
+	}
+	low, high := float64(sizes[at-1]), float64(sizes[at])
+	return low * math.Pow(high/low, (level-paper[at-1])/(paper[at]-paper[at-1]))
 }
 
 func (l learnabilityReport) drawRatio(figure *chart.Figure, f featureClaims, color int) {
@@ -69,5 +84,5 @@ func (l learnabilityReport) drawRatio(figure *chart.Figure, f featureClaims, col
 	_, numerators := l.everyRepeat(f, func(c *curve) []float64 { return c.Numerator })
 	figure.Add(f.name, measuredKind, color, chart.Dot, sizes, ratios)
 	figure.Beside.Add(f.name, measuredKind, color, chart.Dot, sizes, numerators)
-	figure.Rules = append(figure.Rules, chart.Rule{Layer: chart.Layer{Group: f.name, Kind: "onset of learning", Color: color}, At: f.onset.Value})
+	figure.Rules = append(figure.Rules, chart.Rule{Layer: chart.Layer{Group: f.name, Kind: "onset of learning", Color: color}, At: f.onset.Reached()})
 }

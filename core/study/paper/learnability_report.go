@@ -18,7 +18,7 @@ var (
 	dimensionTerm  = report.Term{Label: "Irrep dimension", Help: "How many independent features share this eigenvalue by symmetry. The more, the smaller it must be."}
 	paperTerm      = report.Term{Label: "P*, paper’s bound", Help: "The first sample count at which the paper’s bound (eq 7) allows the level."}
 	sharpTerm      = report.Term{Label: "P*, sharp bound", Help: "The same for the sharper bound. No fewer of these samples can reach the level."}
-	measuredTerm   = report.Term{Label: "P*, measured", Help: "Where exact regression reaches the level, interpolated between the measured sizes."}
+	measuredTerm   = report.Term{Label: "P*, measured", Help: "Where exact regression first reaches the level. Further sizes than those drawn are measured to find it."}
 	onsetTerm      = report.Term{Label: "Onset", Help: "The samples at which a tenth of the feature is learned or, if its overlap is not known, a tenth of what the most samples give."}
 	ratioTerm      = report.Term{Label: "Ratio at the onset", Help: "Learnability over the paper’s bound there. The theorem says that it never exceeds 100%."}
 )
@@ -42,13 +42,19 @@ type featureClaims struct {
 
 func (l learnabilityReport) claims(f *learnability.Feature) featureClaims {
 	needs := l.Needs(f)
+	measured := measuredAt(f.Learned, report.Samples)
 	if f.Eigenvalue == 0 {
-		needs.Paper, needs.Sharp, needs.Measured = math.Inf(1), math.Inf(1), math.Inf(1)
+		needs.Paper, needs.Sharp = math.Inf(1), math.Inf(1)
+		measured = report.Measured(math.Inf(1), report.Samples)
 	}
 	c := featureClaims{
-		Feature: f, name: "combined",
-		paper: report.Proved(needs.Paper, report.Samples), sharp: report.Proved(needs.Sharp, report.Samples),
-		extrapolated: report.Extrapolated(needs.Extrapolated, report.Samples), counting: report.Proved(math.NaN(), report.Samples),
+		Feature:  f,
+		name:     "combined",
+		paper:    report.Proved(needs.Paper, report.Samples),
+		sharp:    report.Proved(needs.Sharp, report.Samples),
+		counting: report.Proved(math.NaN(), report.Samples),
+		onset:    measuredAt(f.Onset, report.Samples),
+		ratio:    report.Measured(f.Onset.Ratio(), report.Share),
 	}
 	if f.Counting != nil {
 		c.counting = report.ProvedLog(f.Counting.LogSamples(l.Level), report.Samples)
@@ -56,15 +62,12 @@ func (l learnabilityReport) claims(f *learnability.Feature) featureClaims {
 	if f.Degree != learnability.Combined {
 		c.name = degreeName(f.Degree)
 	}
-	c.measured = report.Crossing(needs.Measured, l.Sizes[0], report.Samples).NotBelow(c.sharp)
-	if needs.MeasuredUpTo > 0 {
-		c.measured = c.measured.OrMoreThan(needs.MeasuredUpTo)
-	}
+	c.measured = measured.NotBelow(c.sharp)
+	// There is a guess only where the samples at hand are proved too few.
+	c.extrapolated = report.Extrapolated(needs.Extrapolated, report.Samples).NotBelow(report.Proved(float64(l.Samples+1), report.Samples))
 	if f.IsBounded() {
 		c.paper, c.sharp = c.paper.OrMoreThan(l.Samples), c.sharp.OrMoreThan(l.Samples)
 	}
-	onset, ratio := l.Onset(f)
-	c.onset, c.ratio = report.Crossing(onset, l.Sizes[0], report.Samples), report.Measured(ratio, report.Share)
 	return c
 }
 
@@ -191,6 +194,8 @@ func (l learnabilityReport) noteFeature(r *report.Result, f featureClaims) {
 	case f.measured.Exceeded:
 		r.Notef("Exact regression stays below the level on the %s feature at every measured size.", f.name)
 	}
+	noteIfBracketed(r, levelOf(l, "the "+f.name+" feature"), f.measured)
+	noteIfBracketed(r, "the onset of the "+f.name+" feature", f.onset)
 }
 
 func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
@@ -234,9 +239,12 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 		r.Say("%s takes %s of these samples%s.", report.Capital(share), f.sharp.Short(), averaged)
 		r.Add("%s.", judged)
 		r.Add("The bound is proved, and needs no training.")
-		if f.measured.IsReached() {
+		if f.measured.IsReached() || f.measured.AtMost {
 			r.Add("Exact regression gets there with %s.", f.measured.Short())
 		}
+	}
+	if f.counting.Value > f.sharp.Value && f.sharp.IsReached() {
+		l.addCounting(r, f)
 	}
 	if !input.DrawnFromMeasure(l) {
 		r.Add("On data like these the error can be small sooner.")

@@ -57,7 +57,11 @@ func runManifold(_ context.Context, r *study.Run) (*report.Result, error) {
 		task: "x₁", proved: report.Proved(math.NaN(), report.Samples),
 		title: "Linear kernel, d = " + report.Whole(m.Dim), group: "on a line", data: "the data drawn here, on the line",
 	}
-	words.addCurve(result, r, m.Run(sizes, input.SeedOf(r)))
+	example, err := m.Run(sizes, input.Level.Of(r), input.SeedOf(r))
+	if err != nil {
+		return nil, err
+	}
+	words.addCurve(result, r, example)
 	predicted := m.Predicted(sizes)
 	result.Tables[0].Columns = append(result.Tables[0].Columns, report.Numbers("predicted", predicted))
 	result.Figures[0].Joint = true

@@ -96,6 +96,7 @@ func runNetwork(ctx context.Context, r *study.Run) (*report.Result, error) {
 
 func newTraining(ctx context.Context, r *study.Run, points input.Points) (e network.Experiment, err error) {
 	e = network.Experiment{Ridge: input.Ridge.Of(r), Laziness: laziness.Of(r), Seed: input.SeedOf(r), Times: slices.Compact(slices.Sorted(slices.Values(times.Of(r))))}
+	e.Level = input.Level.Of(r)
 	samples := input.SamplesUpTo(r, usualNetworkSamples, points.Available())
 	setting, err := input.Judge(r, input.AnyKernel, points.Shape())
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 var (
 	learnerTerm     = report.Term{Label: "Learner", Help: "The kernel, which is the network at infinite width, or a finite network, with the feature that is followed."}
 	timeBoundTerm   = report.Term{Label: "t*, bound", Help: "No kernel’s flow reaches the level sooner, given its eigenvalue. It says nothing of a network that leaves its kernel."}
-	timeReachedTerm = report.Term{Label: "t*, measured", Help: "The training time at which the level is reached, interpolated between the measured times."}
+	timeReachedTerm = report.Term{Label: "t*, measured", Help: "The training time at which the level is reached. A finite network’s lies between two measured times."}
 	lastValueTerm   = report.Term{Label: "At the last time", Help: "The learnability then. A finite network’s is estimated on fresh points from the measure, with one standard error."}
 	gapTerm         = report.Term{Label: "Gap to the kernel", Help: "The largest distance from the kernel’s curve, over all times and features."}
 	movementTerm    = report.Term{Label: "Weights moved", Help: "How far the parameters have come by the last time, as a share of their length."}
@@ -44,30 +44,35 @@ func (n networkReport) leastTime(f *network.Feature) report.Claim {
 	if math.IsNaN(f.Overlap) {
 		return report.Proved(math.NaN(), report.Plain)
 	}
-	return report.Proved(input.Level.Of(n)/f.Speed, report.Plain)
+	return report.Proved(n.Level/f.Speed, report.Plain)
 }
 
-// timeTaken is where one of a feature's curves reaches the level.
+// timeTaken gives the measured times between which one of a feature's curves first reaches the level.
 func (n networkReport) timeTaken(f *network.Feature, curve []float64) report.Claim {
 	known := len(list.Known(curve))
-	if math.IsNaN(f.Overlap) || known == 0 {
+	at := slices.IndexFunc(curve, func(value float64) bool { return value >= n.Level })
+	switch {
+	case math.IsNaN(f.Overlap) || known == 0:
 		return report.Measured(math.NaN(), report.Time)
+	case at == 0:
+		return report.Between(0, n.Times[0], report.Time)
+	case at > 0:
+		return report.Between(n.Times[at-1], n.Times[at], report.Time)
 	}
-	taken := report.Measured(n.Crossing(curve, input.Level.Of(n)), report.Time)
-	taken.AtMost = taken.Value == n.Times[0]
-	if !taken.IsKnown() {
-		taken = report.Measured(n.Times[known-1], report.Time)
-		taken.Exceeded = true
-	}
+	taken := report.Measured(n.Times[known-1], report.Time)
+	taken.Exceeded = true
 	return taken
 }
 
-// kernelTime is timeTaken for the flow, whose interpolation must not fall under the bound.
+// kernelTime is when the exact flow reaches the level. Rounding must not take it under the bound.
 func (n networkReport) kernelTime(f *network.Feature) report.Claim {
-	if f.Eigenvalue == 0 {
+	switch {
+	case f.Eigenvalue == 0:
 		return report.Measured(math.Inf(1), report.Time)
+	case math.IsNaN(f.Reached):
+		return n.timeTaken(f, f.Flow)
 	}
-	return n.timeTaken(f, f.Flow).NotBelow(n.leastTime(f))
+	return report.Measured(f.Reached, report.Time).NotBelow(n.leastTime(f))
 }
 
 func (n networkReport) result() *report.Result {
@@ -86,6 +91,11 @@ func (n networkReport) result() *report.Result {
 	n.answer(r, byWidth)
 	if n.points.Selection != nil {
 		r.Add("%s", sayWhatIsLearned(n, n.points))
+	}
+	for _, f := range n.Features {
+		if taken := n.kernelTime(f); taken.Exceeded {
+			r.Notef("The kernel’s flow stays below the level on the %s feature up to time %s.", degreeName(f.Degree), taken.Number())
+		}
 	}
 	if n.Uncertain {
 		r.Note("The kernel’s flow at the last times cannot be certified, and is left out. Shorter times or a ridge would cure it.")

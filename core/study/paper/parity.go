@@ -42,7 +42,7 @@ var Parity = &study.Study{
 }
 
 func runParity(ctx context.Context, r *study.Run) (*report.Result, error) {
-	p := learnability.Parity{Dim: input.Dim.Of(r), Ridge: input.Ridge.Of(r), Mixing: mixing.Of(r), Seed: input.SeedOf(r)}
+	p := learnability.Parity{Dim: input.Dim.Of(r), Ridge: input.Ridge.Of(r), Mixing: mixing.Of(r), Level: input.Level.Of(r), Seed: input.SeedOf(r)}
 	if p.Ridge == 0 {
 		return nil, errNoRidge
 	}

@@ -8,6 +8,7 @@ import (
 
 	"kernelscope/core/chart"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/learnability"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
 	"kernelscope/core/study"
@@ -54,6 +55,27 @@ func degreeName(degree int) string {
 // levelOf words the share that counts as learned: "half of" something.
 func levelOf(v param.Reader, what string) string {
 	return report.Level(input.Level.Of(v)) + " of " + what
+}
+
+// measuredAt words a crossing: its size, or else the measured sizes that limit it.
+func measuredAt(c learnability.Crossing, unit report.Unit) report.Claim {
+	below, above := c.Bracket()
+	measured := report.Measured(c.Size(), unit)
+	switch {
+	case measured.IsKnown():
+	case above > 0:
+		return report.Between(float64(below), float64(above), unit)
+	case below > 0:
+		return measured.OrMoreThan(below)
+	}
+	return measured
+}
+
+// noteIfBracketed explains why a crossing that is only bracketed has no value.
+func noteIfBracketed(r *report.Result, what string, crossing report.Claim) {
+	if crossing.AtMost {
+		r.Notef("%s takes %s. No size in between is measured, so it has no sample count.", report.Capital(what), crossing)
+	}
 }
 
 // atRidge starts the sentence that gives a bound's conditions.
