@@ -36,27 +36,28 @@ func (k Formula) tree() *formula.Node {
 
 // At implements Kernel.
 func (k Formula) At(x []float64) float64 {
-	return k.tree().Compile()([]float64{snapped(linalg.Dot(x, x), len(x)), 0})
+	return compile(k.tree()).at(snapped(linalg.Dot(x, x), len(x)), 0)
 }
 
 // On implements Kernel.
 func (k Formula) On(points linalg.Matrix) Gram {
 	tree := k.tree()
-	at, packed, distances := tree.Compile(), linalg.Pack(points.T()), NewDistances(points)
+	packed, distances := linalg.Pack(points.T()), NewDistances(points)
 	return stripGram(func(dst, rows linalg.Matrix, firstCol int) {
-		apart, variables := linalg.New(dst.Rows, dst.Cols), make([]float64, 2)
+		apart, compiled := linalg.New(dst.Rows, dst.Cols), compile(tree)
+		value := compiled.asWritten
 		if tree.Uses(dotVariable) {
 			packed.Mul(dst, rows.N(), firstCol)
 		}
 		if tree.Uses(distanceVariable) {
 			distances.Squared(apart, rows, firstCol)
 			linalg.Sqrt(apart.Data)
+			value = compiled.at
 		}
 		for i := range dst.Rows {
 			row := dst.Row(i)
 			for j, r := range apart.Row(i) {
-				variables[dotVariable], variables[distanceVariable] = snapped(row[j], points.Cols), r
-				row[j] = at(variables)
+				row[j] = value(snapped(row[j], points.Cols), r)
 			}
 		}
 	})
@@ -72,7 +73,10 @@ func snapped(t float64, dim int) float64 {
 
 // Taylor implements Zonal, with r^2 = 2 - 2t.
 func (k Formula) Taylor(t, step float64, order int) []float64 {
-	return expand(k.tree(), line(t, step, order))
+	if t == 1 && order == 0 { // the value at r = 0, which may be a limit
+		return []float64{compile(k.tree()).at(1, 0)}
+	}
+	return expand(k.tree(), onUnitVectors(line(t, step, order)))
 }
 
 // checkedOrder is how far a formula's series about 0 is looked at.
@@ -101,9 +105,10 @@ func (k Formula) Powers() Powers {
 }
 
 // HasNegativePower reports whether the series about 0 has a coefficient below 0, or is not known. Otherwise the formula
-// is a kernel on unit vectors of any dimension.
+// is a kernel on unit vectors of any dimension. Where it is 0/0 at r = 0, terms cancel, and the small ones are not known.
 func (k Formula) HasNegativePower() bool {
-	return slices.ContainsFunc(k.Taylor(0, 1, checkedOrder), func(c float64) bool { return !(c >= 0) })
+	needsLimit := math.IsNaN(compile(k.tree()).asWritten(1, 0))
+	return needsLimit || slices.ContainsFunc(k.Taylor(0, 1, checkedOrder), func(c float64) bool { return !(c >= 0) })
 }
 
 // IsSmooth reports whether the formula is finite for all cosines, and has no kink or pole strictly between -1 and 1.

@@ -2,30 +2,42 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"kernelscope/core/formula"
 	"kernelscope/core/linalg"
 )
 
-// expand runs a formula on the series of t.
-func expand(n *formula.Node, t series) series {
-	order := len(t) - 1
+// A path gives a formula's variables as series in one quantity.
+type path struct {
+	t        series
+	distance func(power float64) series // r to a power
+}
+
+// onUnitVectors is the path on which r^2 = 2 - 2t. A root that is squared again would leave its rounding behind, so a
+// power of r is taken in one step.
+func onUnitVectors(t series) path {
+	return path{t, func(power float64) series { return t.affine(-2, 2).raised(power / 2) }}
+}
+
+// expand runs a formula along a path.
+func expand(n *formula.Node, along path) series {
 	switch {
 	case n.Name == formula.Constant:
-		return line(n.Value, 0, order)
+		return line(n.Value, 0, len(along.t)-1)
 	case n.Name == formula.Variable && n.Index == dotVariable:
-		return t
+		return along.t
 	case n.Name == formula.Variable:
-		return t.affine(-2, 2).pow(0.5)
+		return along.distance(1)
 	case len(n.Operands) == 1:
-		return expand(n.Operands[0], t).through(n.Name)
+		return expand(n.Operands[0], along).through(n.Name)
 	}
 	left, right := n.Operands[0], n.Operands[1]
 	if n.Name == "^" && right.Name == formula.Constant && left.Name == formula.Variable && left.Index == distanceVariable {
-		return t.affine(-2, 2).raised(right.Value / 2) // a root that is squared again would leave its rounding behind
+		return along.distance(right.Value)
 	}
-	f, g := expand(left, t), expand(right, t)
+	f, g := expand(left, along), expand(right, along)
 	switch n.Name {
 	case "+":
 		return f.plus(1, g)
@@ -34,7 +46,7 @@ func expand(n *formula.Node, t series) series {
 	case "*":
 		return f.times(g)
 	case "/":
-		return f.times(g.pow(-1))
+		return f.over(g)
 	case "^":
 		if right.Name == formula.Constant {
 			return f.raised(right.Value)
@@ -52,6 +64,14 @@ func (f series) plus(scale float64, g series) series {
 	sum := f.affine(1, 0)
 	linalg.AddScaled(scale, g, sum)
 	return sum
+}
+
+// over returns f/g. A power that both start with is cancelled, and as many of the last coefficients are then not known.
+func (f series) over(g series) series {
+	for f[0] == 0 && g[0] == 0 {
+		f, g = slices.Concat(f[1:], series{math.NaN()}), slices.Concat(g[1:], series{math.NaN()})
+	}
+	return f.times(g.pow(-1))
 }
 
 // raised multiplies out a whole power, which also serves a series that starts at 0.
