@@ -106,17 +106,39 @@ func (d Demand) LogSharpSamples(logEigenvalue float64) float64 {
 	return d.LogPaperSamples(logEigenvalue) - math.Log1p(-t)
 }
 
-// Least holds the logarithms of three lower bounds on the samples.
+// LogOwnTargetSamples turns the log of eq 8 into that of the least number of samples by Sharp, where the target is a
+// multiple of the feature on all the data. Sharp is then s/(1 + s), for the s of eq 7.
+func LogOwnTargetSamples(logPaperSamples, level float64) float64 {
+	return logPaperSamples - math.Log1p(-level)
+}
+
+// Least holds the logarithms of lower bounds on the samples for one chosen feature.
 type Least struct {
 	Paper float64 // eq 8, with the exact eigenvalue
 	Irrep float64 // eq 8, with the irrep bound in its place
 	Norm  float64 // the norm bound, with the irrep bound
+	// Sharp is LogSharpSamples with the best that is known of the eigenvalue. It needs an eigenfunction, as the first
+	// two do, and is never below any of the others.
+	Sharp float64
 }
 
-// Least returns the bounds for a feature in a representation of some dimension.
+// Least returns the bounds for a feature in a representation of some dimension. The eigenvalue may be unknown.
 func (d Demand) Least(logEigenvalue, logDimension, trace float64) Least {
 	irrep := LogIrrep(trace, logDimension)
-	return Least{d.LogPaperSamples(logEigenvalue), d.LogPaperSamples(irrep), d.LogNormSamples(irrep)}
+	return Least{
+		Paper: d.LogPaperSamples(logEigenvalue),
+		Irrep: d.LogPaperSamples(irrep),
+		Norm:  d.LogNormSamples(irrep),
+		Sharp: d.LogSharpSamples(BestKnown(logEigenvalue, irrep)),
+	}
+}
+
+// BestKnown returns an eigenvalue or, if that is not known, its upper bound. Every lower bound on the samples holds with either.
+func BestKnown(exact, upperBound float64) float64 {
+	if math.IsNaN(exact) {
+		return upperBound
+	}
+	return exact
 }
 
 // LogIrrep returns the log of trace/dimension, which no eigenvalue of an irreducible representation exceeds (eq 41).
@@ -132,6 +154,14 @@ func LogParityAsymptote(dim int) float64 {
 func CopyingDemand(ridge, level float64, context, vocabulary int) Demand {
 	l, v := float64(context), float64(vocabulary)
 	return Demand{ridge, level, math.Sqrt((l - 1) * (1 - 1/v)), math.Sqrt(v / (v - 1)), math.Sqrt(l)}
+}
+
+// CopyingCounting returns the counting bound of the copying task, for a kernel of which the feature is an eigenfunction.
+// It holds for that one feature: its outputs span their representation evenly, and it sums to 0 over the positions,
+// over which the rest of the target is constant. On one-hot data its mean square is at most V/(V - 1).
+func CopyingCounting(ridge, logEigenvalue float64, task symmetry.Copying) Counting {
+	v := float64(task.Vocabulary)
+	return Counting{symmetry.Eigenspace{LogEigenvalue: logEigenvalue + math.Log(v/(v-1)), LogDimension: math.Log(task.Dimension())}, ridge}
 }
 
 // AttentionDemand returns the demand, in sequences, that holds for the previous token on any data. A sequence has L rows.

@@ -2,10 +2,8 @@ package learnability
 
 import (
 	"context"
-	"fmt"
 	"math"
 
-	"kernelscope/core/formula"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
@@ -15,11 +13,16 @@ import (
 	"kernelscope/core/work"
 )
 
-// A Target is the function to be learned, with its parts of the degrees that were asked for.
+// A Target is the function to be learned, with its parts of the degrees that are followed.
 type Target struct {
 	Values func(Draw) []float64 // nil if each part is its own target
 	Parts  []Part
-	Absent []int // the degrees of which it has no part
+	Absent []int // the degrees that were looked at, and of which no part was found
+
+	// Of a formula:
+	Sampled bool    // its parts are estimates, so a small one may be missed
+	Beyond  []int   // the degrees, other than 0, that it is known to have but that are not among Parts
+	LeftOut float64 // where those cannot be listed, the variance of what Parts leave, as a share of the target's
 }
 
 // A Part is a target's projection on one degree, scaled to unit norm.
@@ -70,42 +73,11 @@ func MaxQuadraticDim(space symmetry.Space) int {
 	return 32
 }
 
-// Under the Gaussian measure, projecting a polynomial costs the square of its terms.
-const mostGaussianTerms = 600
-
 // RandomQuadratic is the target of eq 45.
 func RandomQuadratic(space symmetry.Space, dim int, seed random.Seed, degrees []int) (Target, error) {
 	q := symmetry.RandomQuadratic(seed.Stream("quadratic", 0), dim)
 	values := func(d Draw) []float64 { return q.At(d.X) }
 	return project(values, degrees, func(degree int) (Part, error) { return exactly(q.Project(space, degree)) })
-}
-
-// FromFormula projects a polynomial exactly, and any other formula, or a polynomial of very high degree, by sampling.
-func FromFormula(ctx context.Context, space symmetry.Space, f *formula.Formula, seed random.Seed, degrees []int) (Target, error) {
-	const significant = 3 // standard errors from 0
-	if _, isGaussian := space.(symmetry.Gaussian); isGaussian && len(f.Polynomial) > mostGaussianTerms {
-		return Target{}, fmt.Errorf("the formula has %d terms, and under the Gaussian measure the limit is %d", len(f.Polynomial), mostGaussianTerms)
-	}
-	for _, coefficient := range f.Polynomial {
-		if math.IsNaN(coefficient) || math.IsInf(coefficient, 0) {
-			return Target{}, symmetry.ErrNotFinite
-		}
-	}
-	values := func(d Draw) []float64 { return symmetry.Pointwise(f.At)(d.X) }
-	return project(values, degrees, func(degree int) (Part, error) {
-		if ctx.Err() != nil {
-			return Part{}, ctx.Err()
-		}
-		if f.Polynomial != nil && f.Polynomial.IsTractable() {
-			return exactly(space.Project(f.Polynomial, degree))
-		}
-		e, err := symmetry.EstimatePart(ctx, space, f, degree, seed.Stream("overlap", degree))
-		part := Part{Feature: e.Feature, Overlap: e.Overlap, Estimate: e.Overlap, OverlapError: e.Error}
-		if math.Abs(e.Overlap) < significant*e.Error {
-			part.Overlap = math.NaN()
-		}
-		return part, err
-	})
 }
 
 // FromValues takes the features of a target that has values only on the data from a quadratic fit to the first draw

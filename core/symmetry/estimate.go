@@ -24,6 +24,9 @@ const (
 // ErrNotFinite reports a target that is undefined on part of the measure.
 var ErrNotFinite = errors.New("the formula is not a finite number everywhere on the measure")
 
+// ErrTooManyTerms reports a degree that is too high to estimate, for the number of coordinates in the target.
+var ErrTooManyTerms = errors.New("a formula that is no polynomial of modest degree cannot be projected")
+
 // An Estimate is a target's part of one degree, found by sampling.
 type Estimate struct {
 	Feature        Feature // exactly of that degree and of unit norm; zero if the target has no such part
@@ -40,7 +43,7 @@ func EstimatePart(ctx context.Context, space Space, target *formula.Formula, deg
 			break
 		}
 		if count > mostTerms {
-			return Estimate{}, fmt.Errorf("a formula that is no polynomial of modest degree cannot be projected on degree %d with as many as %d coordinates in it", degree, len(target.Variables))
+			return Estimate{}, fmt.Errorf("%w on degree %d with as many as %d coordinates in it", ErrTooManyTerms, degree, len(target.Variables))
 		}
 		terms = append(terms, monomials(target.Variables, n, n)...)
 	}

@@ -30,6 +30,13 @@ func (g Gaussian) For(k kernel.Kernel) Gaussian {
 	return g
 }
 
+// HasPolynomialFeatures reports whether a space's functions of each degree are polynomials, so that a polynomial has no
+// part past its own degree. Only those of the Gaussian kernel under the Gaussian measure are not.
+func HasPolynomialFeatures(space Space) bool {
+	g, isGaussian := space.(Gaussian)
+	return !isGaussian || g.rate == 0
+}
+
 // rates returns a = 1/(4 variance), the kernel's b, and c = sqrt(a^2 + 2ab).
 func (g Gaussian) rates() (a, b, c float64) {
 	a = 1 / (4 * g.Variance)

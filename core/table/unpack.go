@@ -67,17 +67,23 @@ func unpack(ctx context.Context, files []File) ([]File, error) {
 	return u.leaves, nil
 }
 
-// ReadText returns the text of a file, which may be gzipped.
-func ReadText(ctx context.Context, file File, encoding string) ([]byte, error) {
-	leaves, err := unpack(ctx, []File{file})
+// ReadText returns the texts of some files, which may be archives, each from a new line. It also names those it read.
+func ReadText(ctx context.Context, files []File, encoding string) (text []byte, names []string, err error) {
+	leaves, err := unpack(ctx, files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	text, err := decode(leaves[0].Data, encoding)
-	if err == nil && isBinary(text[:min(len(text), 4096)]) {
-		err = fmt.Errorf("%s is not a text file", file.Name)
+	texts := make([][]byte, len(leaves))
+	for i, leaf := range leaves {
+		if texts[i], err = decode(leaf.Data, encoding); err != nil {
+			return nil, nil, err
+		}
+		if isBinary(texts[i][:min(len(texts[i]), 4096)]) {
+			return nil, nil, fmt.Errorf("%s is not a text file", leaf.Name)
+		}
+		names = append(names, leaf.Name)
 	}
-	return text, err
+	return bytes.Join(texts, []byte("\n")), names, nil
 }
 
 // CheckFileSize refuses a file past the limit. Call it before loading one.

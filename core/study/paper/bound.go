@@ -82,12 +82,34 @@ var Bound = &study.Study{
 	},
 }
 
-// A calculation is the lower bounds for one eigenspace.
+// A calculation is the lower bounds for one eigenspace, as logarithms. Each is NaN where it is not proved.
 type calculation struct {
 	symmetry.Eigenspace
 	bound.Least
-	counting float64 // the logarithm, too
-	trace    float64
+	counting      float64
+	trace         float64
+	eigenfunction bool // the feature is known to be one; otherwise Irrep is not proved, though it has a value
+}
+
+// chosen returns the largest bound on one chosen feature.
+func (c calculation) chosen() float64 {
+	if c.eigenfunction {
+		return c.Sharp
+	}
+	return c.Norm
+}
+
+// countingLeads reports whether the counting bound is the largest of all.
+func (c calculation) countingLeads() bool {
+	const rounding = 1e-9 // on a tie the bound on a chosen feature says more
+	return math.IsNaN(c.chosen()) || c.counting > c.chosen()+rounding
+}
+
+func (c calculation) best() float64 {
+	if c.countingLeads() {
+		return c.counting
+	}
+	return c.chosen()
 }
 
 func demandOf(v param.Reader) bound.Demand {
@@ -95,21 +117,27 @@ func demandOf(v param.Reader) bound.Demand {
 }
 
 // calculate takes an eigenspace of a kernel with some trace, which a given trace rescales.
-func calculate(v param.Reader, e symmetry.Eigenspace, ownTrace float64) calculation {
-	c := calculation{Eigenspace: e, trace: ownTrace}
+func calculate(v param.Reader, e symmetry.Eigenspace, ownTrace float64, eigenfunction bool) calculation {
+	c := calculation{Eigenspace: e, trace: ownTrace, eigenfunction: eigenfunction, counting: math.NaN()}
+	c.Least = bound.Least{Paper: math.NaN(), Irrep: math.NaN(), Norm: math.NaN(), Sharp: math.NaN()}
 	if trace.HasValue(v) {
 		c.trace = trace.Of(v)
 		c.LogEigenvalue += math.Log(c.trace / ownTrace)
 	}
-	demand := demandOf(v)
-	c.Least = demand.Least(c.LogEigenvalue, c.LogIrrep, c.trace)
-	c.counting = bound.Counting{Eigenspace: c.Eigenspace, Ridge: demand.Ridge}.LogSamples(demand.Level)
-	if !e.Exists() || demand.Ridge == 0 {
-		c.Least = bound.Least{Paper: math.NaN(), Irrep: math.NaN(), Norm: math.NaN()}
-	}
 	if !e.Exists() {
-		c.counting = math.NaN()
+		return c
 	}
+	demand := demandOf(v)
+	if demand.Ridge > 0 {
+		c.Least = demand.Least(c.LogEigenvalue, c.LogIrrep, c.trace)
+	}
+	if !eigenfunction {
+		c.Sharp = math.NaN()
+		return c
+	}
+	counting := bound.Counting{Eigenspace: e, Ridge: demand.Ridge}
+	counting.LogEigenvalue = bound.BestKnown(c.LogEigenvalue, bound.LogIrrep(c.trace, c.LogIrrep))
+	c.counting = counting.LogSamples(demand.Level)
 	return c
 }
 
@@ -123,7 +151,7 @@ func calculateDegrees(r *study.Run, size, top int) ([]calculation, error) {
 	if err = cmp.Or(err, spectrum.Unlisted); err != nil {
 		return nil, err
 	}
-	return list.Map(list.Count(top+1), func(l int) calculation { return calculate(r, spectrum.Of(l), spectrum.Trace) }), nil
+	return list.Map(list.Count(top+1), func(l int) calculation { return calculate(r, spectrum.Of(l), spectrum.Trace, true) }), nil
 }
 
 // calculateSizes returns one degree at sizes around the user's. It leaves out those at which the kernel has no
@@ -158,7 +186,7 @@ func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
 		return nil, degree.Blame("degree %d does not exist here: it cannot exceed %s, %d", l, sizeParam.Name, size)
 	}
 	sizes, bySize := calculateSizes(r, size, l)
-	result := explain(r, input.StepsOf(r), byDegree[l], true)
+	result := explain(r, input.StepsOf(r), byDegree[l])
 	plotBounds(result, spectrumTitle(r)+", degree "+report.Whole(l), sizeParam.Name, chart.Axis{Label: sizeParam.Label, Log: true}, list.Floats(sizes), bySize, float64(size))
 	plotBounds(result, spectrumTitle(r)+", "+sizeText(r, size), degree.Name, chart.Axis{Label: degree.Label, Whole: true}, list.Floats(list.Count(len(byDegree))), byDegree, float64(l))
 	return result, nil
@@ -167,13 +195,11 @@ func runBound(_ context.Context, r *study.Run) (*report.Result, error) {
 func boundForOwnGroup(v param.Reader) *report.Result {
 	ownTrace, size := trace.OrElse(v, 1), irrepDim.Of(v)
 	at := func(dimension float64) calculation {
-		c := calculate(v, symmetry.Eigenspace{LogEigenvalue: math.NaN(), LogDimension: math.Log(dimension), LogIrrep: math.Log(dimension)}, ownTrace)
-		if !isEigenfunction.Of(v) {
-			c.counting = math.NaN()
-		}
-		return c
+		// Another group need not carry every point to every other, so the eigenspace may be uneven.
+		e := symmetry.Eigenspace{LogEigenvalue: math.NaN(), LogDimension: math.Log(dimension), LogIrrep: math.Log(dimension), Uneven: true}
+		return calculate(v, e, ownTrace, isEigenfunction.Of(v))
 	}
-	result := explain(v, ownGroup, at(size), isEigenfunction.Of(v))
+	result := explain(v, ownGroup, at(size))
 	sizes := []float64{1, size, max(1e6, min(irrepDim.Max, 1000*size))}
 	calculations := list.Map(sizes, at)
 	for i := 0; i < len(calculations) && !isEigenfunction.Of(v); i++ {
@@ -188,6 +214,8 @@ func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float
 	irrep := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Irrep) })
 	norm := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Norm) })
 	counting := list.Map(calculations, func(c calculation) float64 { return inLog10(c.counting) })
+	sharp := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Sharp) })
+	best := list.Map(calculations, func(c calculation) float64 { return inLog10(c.best()) })
 	exactMark := chart.Solid
 	if axis.Whole { // a line would vanish between the zeros of alternate degrees
 		exactMark = chart.Dot
@@ -199,9 +227,11 @@ func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float
 	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm).Minor = list.Known(paper) != nil
 	if list.Known(norm) == nil {
 		addKnown(&figure, "", countingKind, 0, exactMark, x, counting)
+	} else if list.Known(sharp) != nil { // otherwise one line is drawn, and it is the best
+		addKnown(&figure, "", bestKind, 1, exactMark, x, best)
 	}
 	r.Figures = append(r.Figures, figure)
 	r.Tables = append(r.Tables, report.NewTable("by_"+name, report.Numbers(name, x),
 		report.Numbers("log10_paper_samples", paper), report.Numbers("log10_irrep_samples", irrep), report.Numbers("log10_norm_samples", norm),
-		report.Numbers("log10_counting_samples", counting)))
+		report.Numbers("log10_counting_samples", counting), report.Numbers("log10_sharp_samples", sharp), report.Numbers("log10_best_samples", best)))
 }

@@ -15,18 +15,15 @@ import (
 	"kernelscope/core/study"
 	"kernelscope/core/study/input"
 	"kernelscope/core/symmetry"
-	"kernelscope/core/table"
 )
 
 const (
 	everyKernel              = "any"
 	uniformText, englishText = "uniform", "english"
-	byLetter, byWord         = "letters", "words"
 
 	mostCopyingOutputs                    = 2048 // context times vocabulary, for exact regression
 	usualAttentionSamples                 = 1000
 	mostCopyingSamples, mostAttentionRows = 20_000, 200_000
-	mostTextBytes                         = 8 << 20
 )
 
 var (
@@ -57,9 +54,12 @@ var (
 	ofOwnText      = func(s *param.Spec) { s.Applies = []param.Condition{text.IsNot(uniformText, englishText)} }
 	textFileParams = param.Join(input.Checksum.With(ofOwnText), input.MainFile.Reading.Encoding.With(ofOwnText))
 	token          = param.NewChoice(param.Spec{
-		Name: "tokens", Label: "A token is", Group: input.DataGroup, Default: byLetter,
-		Help:    "How a text is cut up. The most frequent tokens get a symbol each, and all others share the last one.",
-		Choices: []param.Option{{Value: byLetter, Label: "A letter"}, {Value: byWord, Label: "A word"}},
+		Name: "tokens", Label: "A token is", Group: input.DataGroup, Default: string(learnability.ByLetter),
+		Help: "How a text is cut up. Letters and words ignore case, digits and signs; characters keep all. The most frequent tokens get a symbol each, and all others share the last one.",
+		Choices: []param.Option{
+			{Value: string(learnability.ByLetter), Label: "A letter"}, {Value: string(learnability.ByWord), Label: "A word"},
+			{Value: string(learnability.ByCharacter), Label: "Any character"},
+		},
 	}).When(text.IsNot(uniformText))
 )
 
@@ -97,7 +97,7 @@ func runCopying(ctx context.Context, r *study.Run) (_ *report.Result, err error)
 		return nil, errNoRidge
 	}
 	measure := symmetry.Tokens{Context: input.Context.Of(r), Vocabulary: input.Vocabulary.Of(r)}
-	words := copyingReport{Values: r.Values, Tokens: measure, logEigenvalue: math.NaN()}
+	words := copyingReport{Values: r.Values, Tokens: measure, logGain: math.NaN()}
 	if !hasKernel.Holds(r) {
 		words.trace = cmp.Or(trace.Of(r), 1)
 		result, _ := words.bounds()
@@ -156,7 +156,7 @@ func setAttention(r *study.Run, k kernel.Kernel, words *copyingReport) (copyingR
 	if task.Context < symmetry.LeastAttentionContext {
 		return nil, input.Context.Blame("the attention kernel needs a context of at least %d", symmetry.LeastAttentionContext)
 	}
-	words.layer = &layer
+	words.layer, words.eigenfunction = &layer, true
 	ridge := input.Ridge.Of(r) / words.rescale(task.Trace(layer), task.LogEigenvalue(layer))
 	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
 		a := learnability.Attending{Kernel: layer, Task: task, Ridge: ridge, Sequences: sequences, Sizes: sizes, Level: input.Level.Of(r)}
@@ -176,11 +176,8 @@ func setWholeSequences(r *study.Run, k kernel.Kernel, words *copyingReport) (cop
 	if err != nil {
 		return nil, input.BlameKernel(err)
 	}
-	logEigenvalue := math.NaN()
-	if action.IsEigenfunction() {
-		logEigenvalue = math.Log(action.Gain())
-	}
-	ridge := input.Ridge.Of(r) / words.rescale(action.Trace, logEigenvalue)
+	words.eigenfunction = action.IsEigenfunction()
+	ridge := input.Ridge.Of(r) / words.rescale(action.Trace, math.Log(action.Gain()))
 	r.Qualify("This kernel shares a transformer’s symmetry, but is not its kernel.")
 	return func(ctx context.Context, sequences [][]int, sizes []int) (learnability.Example, error) {
 		c := learnability.Copying{Kernel: k, Action: action, Ridge: ridge, Sequences: sequences, Sizes: sizes, Level: input.Level.Of(r)}
@@ -189,32 +186,4 @@ func setWholeSequences(r *study.Run, k kernel.Kernel, words *copyingReport) (cop
 		}
 		return c.Run(ctx, r.Pool, r.Stage("Solving"))
 	}, nil
-}
-
-func drawSequences(ctx context.Context, r *study.Run, measure symmetry.Tokens, n int) (sequences [][]int, title string, err error) {
-	rng := input.SeedOf(r).Stream("data", 0)
-	if text.Of(r) == uniformText {
-		return learnability.UniformSequences(rng, measure, n), text.Title(uniformText), nil
-	}
-	source, err := input.MainFile.Find(ctx, r)
-	if err != nil {
-		return nil, "", err
-	}
-	files, err := source.Files(ctx)
-	if err != nil {
-		return nil, "", input.MainFile.Blame(ctx, err)
-	}
-	content, err := table.ReadText(ctx, files[0], input.MainFile.Reading.Encoding.Of(r))
-	if err != nil {
-		return nil, "", input.MainFile.Blame(ctx, err)
-	}
-	if len(content) > mostTextBytes {
-		r.Caveat("Sequences are drawn from the first %d MB of the text.", mostTextBytes>>20)
-		content = content[:mostTextBytes]
-	}
-	tokens := learnability.Tokenise(string(content), token.Of(r) == byWord, measure.Vocabulary)
-	if len(tokens) < measure.Context {
-		return nil, "", text.Blame("%s has %s, fewer than one context of %d", source.Title, report.Tokens.Count(len(tokens)), measure.Context)
-	}
-	return learnability.Windows(rng, tokens, measure.Context, n), cmp.Or(text.Title(text.Of(r)), source.Title) + ", by " + token.Of(r), nil
 }

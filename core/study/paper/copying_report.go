@@ -27,41 +27,70 @@ type copyingReport struct {
 	symmetry.Tokens
 	layer         *kernel.Attention // nil for the paper's task, on whole sequences
 	trace         float64
-	logEigenvalue float64 // NaN unless the feature is known to have one
+	logGain       float64 // the mean of Phi K Phi; NaN if it is not known
+	eigenfunction bool    // the feature is known to be one, so that its gain is its eigenvalue
 }
 
-// gain returns the factor that brings a kernel of some trace to the one that is asked for.
-func (c copyingReport) gain(ownTrace float64) float64 {
+// scaling returns the factor that brings a kernel of some trace to the one that is asked for.
+func (c copyingReport) scaling(ownTrace float64) float64 {
 	if input.UnitTrace.Of(c) && !trace.HasValue(c) {
 		return 1 / ownTrace
 	}
 	return cmp.Or(trace.Of(c), ownTrace) / ownTrace
 }
 
-// rescale records a kernel's spectrum after its gain, and returns that. It is the same as dividing the ridge.
-func (c *copyingReport) rescale(ownTrace, logEigenvalue float64) float64 {
-	gain := c.gain(ownTrace)
-	c.trace, c.logEigenvalue = gain*ownTrace, logEigenvalue+math.Log(gain)
-	return gain
+// rescale records a kernel's spectrum after its scaling, and returns that. It is the same as dividing the ridge.
+func (c *copyingReport) rescale(ownTrace, logGain float64) float64 {
+	factor := c.scaling(ownTrace)
+	c.trace, c.logGain = factor*ownTrace, logGain+math.Log(factor)
+	return factor
 }
 
-// copyingBounds are logarithms of sequences. Irrep is the corrected eq 25, or for attention its counterpart.
-type copyingBounds struct {
-	bound.Least
-	sharp float64 // of attention alone
-}
-
-// least returns the bounds at any context and vocabulary.
-func (c copyingReport) least(measure symmetry.Tokens) copyingBounds {
+// least returns the logarithms of sequences at any context and vocabulary. Irrep is the corrected eq 25, or for attention
+// its counterpart. Only attention has its eigenvalue at every size.
+func (c copyingReport) least(measure symmetry.Tokens) bound.Least {
 	ridge, level := input.Ridge.Of(c), input.Level.Of(c)
 	if c.layer == nil {
 		demand := bound.CopyingDemand(ridge, level, measure.Context, measure.Vocabulary)
-		return copyingBounds{demand.Least(c.logEigenvalue, math.Log(symmetry.Copying{Tokens: measure}.Dimension()), c.trace), math.NaN()}
+		least := demand.Least(math.NaN(), math.Log(symmetry.Copying{Tokens: measure}.Dimension()), c.trace)
+		least.Sharp = math.NaN()
+		return least
 	}
 	task := symmetry.PreviousToken{Tokens: measure}
-	demand, gain := bound.AttentionDemand(ridge, level, task), c.gain(task.Trace(*c.layer))
-	logEigenvalue := task.LogEigenvalue(*c.layer) + math.Log(gain)
-	return copyingBounds{demand.Least(logEigenvalue, math.Log(task.Dimension()), gain*task.Trace(*c.layer)), demand.LogSharpSamples(logEigenvalue)}
+	factor := c.scaling(task.Trace(*c.layer))
+	logEigenvalue := task.LogEigenvalue(*c.layer) + math.Log(factor)
+	return bound.AttentionDemand(ridge, level, task).Least(logEigenvalue, math.Log(task.Dimension()), factor*task.Trace(*c.layer))
+}
+
+// A copyingProof is the largest count that is proved, and its words.
+type copyingProof struct {
+	log         float64 // of sequences
+	name, scope string
+}
+
+// prove sets the values of the bounds that need more than symmetry, and returns the largest of all.
+func (c copyingReport) prove(r *report.Result, least bound.Least) copyingProof {
+	ridge, level := input.Ridge.Of(c), input.Level.Of(c)
+	demand, scope := bound.CopyingDemand(ridge, level, c.Context, c.Vocabulary), "this kernel and any text"
+	switch {
+	case math.IsNaN(c.logGain):
+		return copyingProof{least.Norm, "the norm bound", "any text and any kernel with this symmetry and trace"}
+	case !c.eigenfunction:
+		return copyingProof{demand.LogNormSamples(c.logGain), "the norm bound", scope}
+	case c.layer != nil:
+		demand = bound.AttentionDemand(ridge, level, symmetry.PreviousToken{Tokens: c.Tokens})
+		scope = "one infinitely wide attention layer and any text"
+	}
+	best := copyingProof{demand.LogSharpSamples(c.logGain), "the sharp bound", scope}
+	r.Set("log10_paper_samples", inLog10(demand.LogPaperSamples(c.logGain)))
+	r.Set("log10_eigenvalue", inLog10(c.logGain))
+	r.Set("log10_sharp_samples", inLog10(best.log))
+	if c.layer == nil { // there the counting bound is never the smaller
+		best.name = "the counting bound"
+		best.log = bound.CopyingCounting(ridge, c.logGain, symmetry.Copying{Tokens: c.Tokens}).LogSamples(level)
+		r.Set("log10_counting_samples", inLog10(best.log))
+	}
+	return best
 }
 
 func (c copyingReport) bounds() (*report.Result, exampleReport) {
@@ -69,24 +98,30 @@ func (c copyingReport) bounds() (*report.Result, exampleReport) {
 	r.Set("log10_irrep_samples", inLog10(least.Irrep))
 	r.Set("log10_norm_samples", inLog10(least.Norm))
 	r.Set("trace", c.trace)
-	best, how := least.Norm, "for any text and any kernel with this symmetry and trace, by the norm bound"
-	if !math.IsNaN(c.logEigenvalue) {
-		best, how = least.Paper, "for any text, by eq 8: the feature is an eigenfunction of this kernel"
-		r.Set("log10_paper_samples", inLog10(best))
-		r.Set("log10_eigenvalue", inLog10(c.logEigenvalue))
+	best := c.prove(r, least)
+	r.Set("log10_best_samples", inLog10(best.log))
+	words := exampleReport{task: "the copying feature", proved: report.ProvedLog(best.log, report.Sequences), data: "this text"}
+	task := report.Capital(levelOf(c, words.task))
+	switch {
+	case math.IsInf(c.logGain, -1):
+		sayNever(r, c, words.task)
+	case words.proved.IsNever():
+		r.Say("%s takes %s, by %s.", task, words.proved, best.name)
+		r.Note(neverAll)
+	default:
+		r.Say("%s takes %s, or %s, by %s.", task, words.proved, words.proved.Times(c.Context, report.Tokens), best.name)
+		r.Add("%s, judged on uniform tokens, for %s.", atRidge(c), best.scope)
+		if paper := report.ProvedLog(r.Value("log10_paper_samples")*math.Ln10, report.Sequences); paper.IsKnown() {
+			r.Add("The paper’s eq 8 gives %s.", paper)
+		}
 	}
-	if c.layer != nil {
-		best, how = least.sharp, "for one infinitely wide attention layer and any text, by the sharp bound"
-		r.Set("log10_sharp_samples", inLog10(best))
+	if c.layer == nil {
+		r.Note("The feature of the paper’s eq 23 is used without its term −1/V, and eq 25 (log10_irrep_samples) with the √L that it lacks. " +
+			"Eq 25 also needs the feature to be an eigenfunction, which symmetry alone does not ensure; the norm bound does not.")
 	}
-	words := exampleReport{task: "the copying feature", proved: report.ProvedLog(best, report.Sequences), data: "this text"}
-	if words.proved.IsNever() {
-		r.Say("This kernel never learns the copying feature: its eigenvalue is exactly 0.")
-	} else {
-		r.Say("%s takes %s, or %s.", report.Capital(levelOf(c, words.task)), words.proved, words.proved.Times(c.Context, report.Tokens))
-		r.Add("%s, judged on uniform tokens, %s.", atRidge(c), how)
+	if c.Tokens == olssonSize {
+		compareWithOlsson(r, words.proved)
 	}
-	c.compareWithOlsson(r)
 	words.addBound(r, c)
 	r.Trend.Axis = sequencesAxis
 	c.plotAlong(r, input.Context, "V", func(m *symmetry.Tokens) (along, fixed *int) { return &m.Context, &m.Vocabulary })
@@ -94,22 +129,14 @@ func (c copyingReport) bounds() (*report.Result, exampleReport) {
 	return r, words
 }
 
-func (c copyingReport) compareWithOlsson(r *report.Result) {
-	r.Notef("P counts sequences. The 2 × 10⁹ tokens of Olsson et al. are %s sequences of 8,192.", report.Exact(linalg.Significant(olssonTokens/float64(olssonSize.Context), 2)))
-	if c.layer == nil {
-		r.Note("The feature of the paper’s eq 23 is used without its term −1/V, and eq 25 (log10_irrep_samples) with the √L that it lacks. " +
-			"Eq 25 also needs the feature to be an eigenfunction, which symmetry alone does not ensure; the norm bound does not.")
+// compareWithOlsson sets a count that is proved at their size beside what they saw.
+func compareWithOlsson(r *report.Result, proved report.Claim) {
+	times := proved.Times(olssonSize.Context, report.Tokens).Value / olssonTokens
+	if math.IsInf(times, 0) {
 		return
 	}
-	tokens := report.ProvedLog(c.least(olssonSize).sharp, report.Sequences).Times(olssonSize.Context, report.Tokens)
-	comparison := "At L = 8,192 and V = 65,536 the bound asks for " + tokens.String() + ": " +
-		report.Exact(linalg.Significant(tokens.Value/olssonTokens, 2)).String() + " times the 2 × 10⁹ after which Olsson et al. saw induction heads form."
-	reason := "The two need not agree: the bound is proportional to the ridge and judges on uniform tokens, while their networks are masked and learn features."
-	if c.Tokens == olssonSize {
-		r.Add("%s %s", comparison, reason)
-	} else {
-		r.Notef("%s %s", comparison, reason)
-	}
+	r.Add("The largest count is %s times the 2 × 10⁹ tokens after which Olsson et al. saw induction heads form at this size.", report.Exact(linalg.Significant(times, 2)))
+	r.Add("The two need not agree: the bound depends on the ridge and judges on uniform tokens, while their networks are masked and learn features.")
 }
 
 // plotAlong varies one of the two sizes, with the other as the user has it and as Olsson et al. had.
@@ -122,6 +149,7 @@ func (c copyingReport) plotAlong(r *report.Result, varied param.Handle[int], fix
 	}
 	sizes := list.LogSpaced(first, max(4*(*theirAlong), varied.Of(c)), plottedSizes)
 	t, figure := report.NewTable("by_"+varied.Name), chart.Figure{Title: "Copying the previous token", X: chart.Axis{Label: varied.Label, Log: true}, Y: sequencesAxis, Joint: true}
+	figure.Caption = "The ring marks the 2 × 10⁹ tokens, in sequences of 8,192, after which Olsson et al. saw induction heads form."
 	for color, measure := range []symmetry.Tokens{c.Tokens, theirs} {
 		along, fixed := sizesOf(&measure)
 		group := fixedSymbol + " = " + report.Whole(*fixed)
@@ -129,7 +157,7 @@ func (c copyingReport) plotAlong(r *report.Result, varied param.Handle[int], fix
 		for _, size := range sizes {
 			*along = size
 			least := c.least(measure)
-			irrep, norm, sharp = append(irrep, inLog10(least.Irrep)), append(norm, inLog10(least.Norm)), append(sharp, inLog10(least.sharp))
+			irrep, norm, sharp = append(irrep, inLog10(least.Irrep)), append(norm, inLog10(least.Norm)), append(sharp, inLog10(least.Sharp))
 			t.AddRow(report.Named("context", float64(measure.Context)), report.Named("vocabulary", float64(measure.Vocabulary)),
 				report.Named("log10_irrep_samples", list.Last(irrep)), report.Named("log10_norm_samples", list.Last(norm)), report.Named("log10_sharp_samples", list.Last(sharp)))
 		}
@@ -138,7 +166,7 @@ func (c copyingReport) plotAlong(r *report.Result, varied param.Handle[int], fix
 		case c.layer != nil:
 			figure.Add(group, "for this attention layer (proved)", color, chart.Solid, x, sharp)
 			figure.Add(group, anyKernel, color, chart.Dashed, x, norm)
-		case math.IsNaN(c.logEigenvalue):
+		case !c.eigenfunction:
 			figure.Add(group, anyKernel, color, chart.Solid, x, norm)
 		default:
 			figure.Add(group, anyKernel, color, chart.Solid, x, norm)

@@ -186,7 +186,7 @@ func (l learnabilityReport) summarise(r *report.Result, color int, f featureClai
 func (l learnabilityReport) noteFeature(r *report.Result, f featureClaims) {
 	switch {
 	case f.Eigenvalue == 0:
-		r.Notef("The %s feature has eigenvalue 0 and is never learned, so it has no sample counts.", f.name)
+		r.Notef("The %s feature has eigenvalue 0 and is never learned by %s, so it has no sample counts.", f.name, thisKernel(l))
 	case math.IsNaN(f.Eigenvalue):
 		r.Notef("The %s feature’s eigenvalue is too small to compute, so its learnability and bounds are left out.", f.name)
 	case f.sharp.Exceeded:
@@ -208,11 +208,9 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 	}
 	switch {
 	case f.Eigenvalue == 0:
-		r.Say("The %s feature is never learned.", f.name)
-		r.Add("Its eigenvalue under this kernel is exactly 0, so no number of samples helps.")
-		if input.IsConvolutional.Holds(l) {
-			r.Add("A convolution sees only products of coordinates that fit in one patch, and that its pooling does not average away.")
-		}
+		r.Say("The %s feature is never learned by %s.", f.name, thisKernel(l))
+		r.Add("Its eigenvalue is exactly 0, so no number of samples helps.")
+		r.Details = append(r.Details, explainConvolution(l)...)
 		return
 	case math.IsNaN(f.Eigenvalue):
 		r.Say("The %s feature’s eigenvalue is too small to compute, so nothing is claimed about it.", f.name)

@@ -288,7 +288,7 @@ func (n networkReport) sayOfKernel(r *report.Result, f *network.Feature) []strin
 	r.Headlines = []report.Headline{{Topic: "The kernel’s training time for " + levelOf(n, name), Claim: taken}, {Topic: "Its bound", Claim: least}}
 	switch {
 	case f.Eigenvalue == 0:
-		return []string{"The kernel never learns " + name + ": its eigenvalue is exactly 0."}
+		return append([]string{report.Capital(thisKernel(n)) + " never learns " + name + ": its eigenvalue is exactly 0."}, explainConvolution(n)...)
 	case math.IsNaN(f.Eigenvalue):
 		return []string{"The eigenvalue of " + name + " is too small to compute, so nothing is claimed about the kernel."}
 	case math.IsNaN(f.Overlap):

@@ -94,25 +94,31 @@ type parityReport struct {
 func (p parityReport) bounds() (*report.Result, exampleReport) {
 	level, task := input.Level.Of(p), fmt.Sprintf("parity on %s bits", report.Whole(p.Dim))
 	logAnyKernel, logOwn := learnability.LogParitySamples(p.Dim, p.Ridge, level, p.trace), p.LogSamples(level, p.logEigenvalue)
-	anyKernel, own := report.ProvedLog(logAnyKernel, report.Samples), report.ProvedLog(logOwn, report.Samples)
-	words := exampleReport{task: "parity", proved: own, title: fmt.Sprintf("Parity of %d bits, mixing %g", p.Dim, p.Mixing), group: "parity learned", data: "the data drawn here"}
+	logSharp := bound.LogOwnTargetSamples(bound.BestKnown(logOwn, logAnyKernel), level)
+	anyKernel, own, sharp := provedSamples(logAnyKernel), provedSamples(logOwn), provedSamples(logSharp)
+	words := exampleReport{task: "parity", proved: sharp, title: fmt.Sprintf("Parity of %d bits, mixing %g", p.Dim, p.Mixing), group: "parity learned", data: "the data drawn here"}
 
 	r := &report.Result{}
 	r.Set("log10_irrep_samples", inLog10(logAnyKernel))
 	r.Set("log10_paper_samples", inLog10(logOwn))
+	r.Set("log10_sharp_samples", inLog10(logSharp))
+	r.Set("log10_best_samples", inLog10(logSharp))
 	switch {
 	case own.IsNever():
-		r.Say("This kernel never learns %s: its eigenvalue is exactly 0.", task)
-		r.Note("The eigenvalue is 0, so no sample count follows from it.")
+		sayNever(r, p, task)
 	case own.IsKnown():
-		r.Say("%s takes this kernel %s.", report.Capital(levelOf(p, task)), own)
+		r.Say("%s takes this kernel %s, by the sharp bound.", report.Capital(levelOf(p, task)), sharp)
 		r.Add("%s, judged on %s, for any data on the cube.", atRidge(p), input.ChosenMeasure(p).Whole)
+		r.Add("The paper’s eq 8 gives %s.", own.Short())
 		r.Add("Judged on the sphere, any rotation-invariant kernel of this size takes %s (eq 20).", anyKernel.Short())
 	default:
-		r.Say("Judged on the sphere, %s takes %s.", levelOf(p, task), anyKernel)
-		r.Add("%s, for any data on the cube and any rotation-invariant kernel of this size (eq 20).", atRidge(p))
-		r.Notef("This kernel’s own eigenvalue is too small to compute, or d is past %d, so there is only eq 20, which is about the sphere, and no learnability.", mostParityBits)
-		words.proved = anyKernel
+		r.Say("Judged on the sphere, %s takes %s, by the sharp bound.", levelOf(p, task), sharp)
+		r.Add("%s, for any data on the cube and any rotation-invariant kernel of this size.", atRidge(p))
+		r.Add("The paper’s eq 20 gives %s.", anyKernel.Short())
+		r.Notef("This kernel’s own eigenvalue is too small to compute, or d is past %d, so there is only its irrep bound, which is about the sphere, and no learnability.", mostParityBits)
+	}
+	if sharp.IsNever() && !own.IsNever() {
+		r.Note(neverAll)
 	}
 	r.Note("The paper’s eq 22 is an asymptote that lies above eq 20, so it is no bound. P counts repeated points, which is how it can exceed 2ᵈ.")
 	words.addBound(r, p)

@@ -150,7 +150,7 @@ func answerSpectrum(r *report.Result, v param.Reader, spectrum symmetry.Spectrum
 		r.Note("Some eigenvalues are too small for the computation to resolve, and are left out.")
 	}
 	if slices.ContainsFunc(existing, symmetry.Eigenspace.Vanishes) {
-		r.Note("Some eigenvalues are exactly 0, so they have no logarithm, and their features are never learned.")
+		r.Notef("Some eigenvalues are exactly 0, so they have no logarithm, and their features are never learned by %s.", thisKernel(v))
 	}
 	switch {
 	case positive == nil && unresolved == nil:

@@ -3,7 +3,6 @@ package paper
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"kernelscope/core/dataset"
@@ -20,10 +19,7 @@ import (
 	"kernelscope/core/table"
 )
 
-const (
-	harmonicsTarget, quadraticTarget = "harmonics", "quadratic"
-	mostDegrees                      = 12
-)
+const harmonicsTarget, quadraticTarget = "harmonics", "quadratic"
 
 var (
 	target = param.NewText(param.Spec{
@@ -37,7 +33,7 @@ var (
 	degrees = param.NewIntegers(param.Spec{
 		Name: "degrees", Label: "Degrees", Group: input.TargetGroup, Min: 0, Max: learnability.SpectrumDegree,
 		Help: "The features to follow. The feature of a degree is the target's projection on it, scaled to unit norm.",
-	}).Automatic("those from 1 to 3 that the target has", target)
+	}).Automatic("all that a polynomial has, and otherwise those from 1 to 3", target)
 )
 
 // degreesUpTo returns the degrees that were asked for, or else those from 1 to top.
@@ -50,36 +46,22 @@ func degreesUpTo(v param.Reader, top int) []int {
 
 // buildTarget projects the target on its degrees, and resolves those.
 func buildTarget(ctx context.Context, r *study.Run, space symmetry.Space, points input.Points) (learnability.Target, error) {
-	if asked := len(degrees.Of(r)); asked > mostDegrees {
-		return learnability.Target{}, degrees.Blame("degrees lists %d degrees, and the limit is %d", asked, mostDegrees)
+	if asked := len(degrees.Of(r)); asked > learnability.MostDegrees {
+		return learnability.Target{}, degrees.Blame("degrees lists %d degrees, and the limit is %d", asked, learnability.MostDegrees)
 	}
 	t, err := projectTarget(ctx, r, space, points)
 	if err != nil {
 		return t, err
 	}
-	if t.Parts == nil {
-		atFault := target.Spec
-		if degrees.Given(r) {
-			atFault = degrees.Spec
-		}
-		return t, atFault.Blame("the target has no part of degree %s on this measure, so there is nothing to learn", param.Listed(list.Map(t.Absent, report.Whole), "or"))
+	words := targetWords{Target: t, asked: degrees.Given(r), isColumn: isColumnTarget(points)}
+	switch {
+	case t.Parts == nil && words.asked:
+		return t, degrees.Blame("%s", words.whyNothingIsFollowed())
+	case t.Parts == nil:
+		return t, target.Blame("%s", words.whyNothingIsFollowed())
 	}
-	if degrees.Given(r) {
-		for _, degree := range t.Absent {
-			r.Caveat("The target has no %s part, so there is nothing of that degree to learn.", degreeName(degree))
-		}
-	}
-	degrees.OrElse(r, list.Map(t.Parts, func(p learnability.Part) int { return p.Degree }))
-	for _, p := range t.Parts {
-		overlap := report.Measured(p.Estimate, report.Plain).PlusMinus(p.OverlapError)
-		switch {
-		case !(p.OverlapError > 0):
-		case math.IsNaN(p.Overlap):
-			r.Caveat("The %s overlap, %s, cannot be told from 0, so only its numerator and bound ratio are given.", degreeName(p.Degree), overlap)
-		default:
-			r.Caveat("The %s overlap is sampled: %s. Its learnability and bounds share that relative error.", degreeName(p.Degree), overlap)
-		}
-	}
+	r.Caveats(words.notes()...)
+	degrees.OrElse(r, words.followed())
 	return t, nil
 }
 
@@ -104,7 +86,6 @@ func projectTarget(ctx context.Context, r *study.Run, space symmetry.Space, poin
 }
 
 func formulaTarget(ctx context.Context, r *study.Run, space symmetry.Space, points input.Points) (learnability.Target, error) {
-	const usualTop, highestTop = 3, 6
 	f, err := formula.Parse(target.Of(r), points.Dim())
 	switch {
 	case err != nil && points.Selection != nil:
@@ -118,7 +99,10 @@ func formulaTarget(ctx context.Context, r *study.Run, space symmetry.Space, poin
 		degrees []int
 		seed    random.Seed
 	}
-	k := key{space, target.Of(r), degreesUpTo(r, min(max(f.Polynomial.Degree(), usualTop), highestTop)), input.SeedOf(r)}
+	k := key{space: space, formula: target.Of(r), seed: input.SeedOf(r)}
+	if degrees.Given(r) {
+		k.degrees = degrees.Of(r)
+	}
 	t, err := study.Cached(r, 4, k, func(k key) (learnability.Target, error) {
 		r.Stage("Projecting the target")
 		return learnability.FromFormula(ctx, k.space, f, k.seed, k.degrees)
@@ -160,14 +144,9 @@ func columnTarget(ctx context.Context, r *study.Run, space symmetry.Space, point
 
 // sayWhatIsLearned tells, for a dataset, the inputs from the target, which by default is none of its columns.
 func sayWhatIsLearned(v param.Reader, points input.Points) string {
-	const mostNamed = 6
 	inputs := "the pixels"
 	if s := points.Selection; s.Table.Image.Pixels() == 0 {
-		names := slices.Compact(list.Map(s.Features, func(f dataset.Feature) string { return f.Column.Name }))
-		if len(names) > mostNamed {
-			names = append(names[:mostNamed-1], report.Whole(len(names)-mostNamed+1)+" more")
-		}
-		inputs = param.Listed(names, "and")
+		inputs = listFirst(slices.Compact(list.Map(s.Features, func(f dataset.Feature) string { return f.Column.Name })))
 	}
 	learned := "the formula, in the prepared coordinates"
 	switch {

@@ -4,6 +4,7 @@ package paper
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"kernelscope/core/chart"
@@ -23,6 +24,7 @@ const (
 	normKind      = "bound for any feature (proved)"
 	predictedKind = "predicted for symmetric data"
 	countingKind  = "counting bound, on the mean feature (proved)"
+	bestKind      = "largest count (proved)"
 	yourSetting   = "your setting"
 )
 
@@ -56,6 +58,43 @@ func degreeName(degree int) string {
 func levelOf(v param.Reader, what string) string {
 	return report.Level(input.Level.Of(v)) + " of " + what
 }
+
+// listFirst lists some names, or the first of many.
+func listFirst(names []string) string {
+	const mostNamed = 6
+	if len(names) > mostNamed {
+		names = append(slices.Clone(names[:mostNamed-1]), report.Whole(len(names)-mostNamed+1)+" more")
+	}
+	return param.Listed(names, "and")
+}
+
+// thisKernel names the kernel in a sentence about what it never learns, which for a convolution depends on its reach.
+func thisKernel(v param.Reader) string {
+	if !input.IsConvolutional.Holds(v) {
+		return "this kernel"
+	}
+	return "this single convolution with a field of view " + report.Whole(input.Filter.Of(v)) + " wide"
+}
+
+// explainConvolution returns what limits a convolution, or nothing for a dense kernel.
+func explainConvolution(v param.Reader) []string {
+	if !input.IsConvolutional.Holds(v) {
+		return nil
+	}
+	return []string{"Any further layers act on each patch alone, so depth does not widen that view: " +
+		"it sees only products of coordinates that fit in one patch, and that its pooling does not average away."}
+}
+
+// sayNever answers that something is never learned, as its eigenvalue is 0.
+func sayNever(r *report.Result, v param.Reader, what string) {
+	r.Say("%s never learns %s.", report.Capital(thisKernel(v)), what)
+	r.Add("The eigenvalue is exactly 0, so no number of samples helps.")
+	r.Details = append(r.Details, explainConvolution(v)...)
+	r.Note("The eigenvalue is 0, so no sample count follows from it.")
+}
+
+// neverAll explains a count that is infinite although the eigenvalue is not 0.
+const neverAll = "With a ridge, regression only approaches 100% of a feature that is its own target, so no sample count is enough."
 
 // measuredAt words a crossing: its size, or else the measured sizes that limit it.
 func measuredAt(c learnability.Crossing, unit report.Unit) report.Claim {
