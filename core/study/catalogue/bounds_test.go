@@ -119,8 +119,8 @@ func TestClassLabelsGiveOnlyTheRatio(t *testing.T) {
 }
 
 func TestCalculatorFallsBackOnTheNormBound(t *testing.T) {
-	// 4 ridge level^2 dimension / trace, against ridge level dimension / trace.
-	for link, want := range map[string]string{"bound?irrep-dim=1000&trace=2&level=0.1": "at least 20 samples", "bound?irrep-dim=1000&trace=2&level=0.1&eigenfunction": "at least 50 samples"} {
+	// 4 ridge level^2 dimension / trace, against the counting bound, level dimension.
+	for link, want := range map[string]string{"bound?irrep-dim=1000&trace=2&level=0.1": "at least 20 samples", "bound?irrep-dim=1000&trace=2&level=0.1&eigenfunction": "at least 100 samples"} {
 		if r := run(t, link); !strings.Contains(r.Answer, want) || len(r.Steps) != 5 {
 			t.Errorf("%s: %s", link, r.Answer)
 		}

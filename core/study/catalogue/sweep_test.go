@@ -136,7 +136,7 @@ func faultsInBounds(r *report.Result) (faults []string, checked int) {
 	below("complexity", "bound_time", "kernel_time", 0)
 	below("complexity", "sharp_samples", "measured_samples", 0)
 	below("complexity", "paper_samples", "sharp_samples", 0)
-	for _, proved := range []string{"log10_paper_samples", "log10_irrep_samples", "log10_norm_samples", "log10_sharp_samples"} {
+	for _, proved := range []string{"log10_paper_samples", "log10_irrep_samples", "log10_norm_samples", "log10_sharp_samples", "log10_best_samples"} {
 		if measured := r.Value("measured_samples"); r.Study != "manifold" && math.Log10(measured) < r.Value(proved)-1e-9 {
 			faults = append(faults, fmt.Sprintf("measured_samples %g is below %s %g", measured, proved, r.Value(proved)))
 		}
