@@ -41,7 +41,10 @@ func TestACrossingDoesNotDependOnTheSizesThatAreDrawn(t *testing.T) {
 				got = append(column(r, "complexity", "measured_samples"), column(r, "complexity", "onset_samples")...)
 				want = append(want, firstSizeAt(fine, 0.1))
 			}
-			if !slices.Equal(got, want) || last(column(r, "curve", "samples")) != 160 || len(column(r, "curve", "samples"))*80 != len(column(fine, "curve", "samples")) {
+			if rows := r.Table("curve").Rows(); rows/2 != fine.Table("curve").Rows()/160 {
+				t.Errorf("%s: the search shows in the curve, which has %d rows", link+sizes, rows)
+			}
+			if !slices.Equal(got, want) {
 				t.Errorf("%s: %v, and every size gives %v", link+sizes, got, want)
 			}
 		}

@@ -55,7 +55,8 @@ var (
 	textFileParams = param.Join(input.Checksum.With(ofOwnText), input.MainFile.Reading.Encoding.With(ofOwnText))
 	token          = param.NewChoice(param.Spec{
 		Name: "tokens", Label: "A token is", Group: input.DataGroup, Default: string(learnability.ByLetter),
-		Help: "How a text is cut up. Letters and words ignore case, digits and signs; characters keep all. The most frequent tokens get a symbol each, and all others share the last one.",
+		Help: "How a text is cut up. Letters and words ignore case, digits and signs; characters keep all. " +
+			"The most frequent tokens get a symbol each, and all others share the last one.",
 		Choices: []param.Option{
 			{Value: string(learnability.ByLetter), Label: "A letter"}, {Value: string(learnability.ByWord), Label: "A word"},
 			{Value: string(learnability.ByCharacter), Label: "Any character"},

@@ -135,7 +135,8 @@ func compareWithOlsson(r *report.Result, proved report.Claim) {
 	if math.IsInf(times, 0) {
 		return
 	}
-	r.Add("The largest count is %s times the 2 × 10⁹ tokens after which Olsson et al. saw induction heads form at this size.", report.Exact(linalg.Significant(times, 2)))
+	r.Add("The largest count is %s times the 2 × 10⁹ tokens after which Olsson et al. saw induction heads form at this size.",
+		report.Exact(linalg.Significant(times, 2)))
 	r.Add("The two need not agree: the bound depends on the ridge and judges on uniform tokens, while their networks are masked and learn features.")
 }
 

@@ -96,7 +96,8 @@ func (p parityReport) bounds() (*report.Result, exampleReport) {
 	logAnyKernel, logOwn := learnability.LogParitySamples(p.Dim, p.Ridge, level, p.trace), p.LogSamples(level, p.logEigenvalue)
 	logSharp := bound.LogOwnTargetSamples(bound.BestKnown(logOwn, logAnyKernel), level)
 	anyKernel, own, sharp := provedSamples(logAnyKernel), provedSamples(logOwn), provedSamples(logSharp)
-	words := exampleReport{task: "parity", proved: sharp, title: fmt.Sprintf("Parity of %d bits, mixing %g", p.Dim, p.Mixing), group: "parity learned", data: "the data drawn here"}
+	title := fmt.Sprintf("Parity of %d bits, mixing %g", p.Dim, p.Mixing)
+	words := exampleReport{task: "parity", proved: sharp, title: title, group: "parity learned", data: "the data drawn here"}
 
 	r := &report.Result{}
 	r.Set("log10_irrep_samples", inLog10(logAnyKernel))
@@ -115,7 +116,8 @@ func (p parityReport) bounds() (*report.Result, exampleReport) {
 		r.Say("Judged on the sphere, %s takes %s, by the sharp bound.", levelOf(p, task), sharp)
 		r.Add("%s, for any data on the cube and any rotation-invariant kernel of this size.", atRidge(p))
 		r.Add("The paper’s eq 20 gives %s.", anyKernel.Short())
-		r.Notef("This kernel’s own eigenvalue is too small to compute, or d is past %d, so there is only its irrep bound, which is about the sphere, and no learnability.", mostParityBits)
+		r.Notef("This kernel’s own eigenvalue is too small to compute, or d is past %d, "+
+			"so there is only its irrep bound, which is about the sphere, and no learnability.", mostParityBits)
 	}
 	if sharp.IsNever() && !own.IsNever() {
 		r.Note(neverAll)
