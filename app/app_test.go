@@ -131,7 +131,7 @@ func TestALookIsSharedAndRunsNothing(t *testing.T) {
 		p.Act("box", 0, "1:Command")
 	})
 	expect(t, html, "--figure by-degree --title &#39;My &lt;b&gt;&#39;", "no --hide", "no <b>", `aria-checked="false"`)
-	expect(t, p.after(func() { p.Act("box", 0, "1:Embed") }), "figure=by-degree&amp;amp;by-dim.hide=for-any-feature&amp;amp;title=My%20%3Cb%3E")
+	expect(t, p.after(func() { p.Act("box", 0, "1:Embed") }), "figure=by-degree&amp;amp;title=My%20%3Cb%3E&amp;amp;by-dim.hide=for-any-feature")
 	expect(t, p.after(func() { p.Act("box", 0, "0:Adjust"); p.Edit(0, "text", "x-min", "0") }), "“Left end” must be above 0", `data-state="done"`)
 	expect(t, p.after(func() { p.Navigate("#/bound") }), `no aria-checked="false"`, `data-state="done"`)
 	if runs := p.host.runs.Load(); runs != 1 {

@@ -207,7 +207,7 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 		return identifiers, nil
 	}
 	for _, c := range identifiers {
-		s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out as a row number or identifier. Name it in columns to use it.", c.Name))
+		s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out as a row number or identifier. Name it in ‹columns› to use it.", c.Name))
 	}
 	if used == nil {
 		return nil, &ChoiceError{Field: "columns", Message: t.Name + " has no column left to use as a feature. " + strings.Join(s.Notes, " ")}

@@ -29,7 +29,7 @@ func TestOutputsAndStatus(t *testing.T) {
 		status int
 		want   string
 	}{
-		{"bound --degree 1 --kernel linear --dim 4", 0, "at least 8 samples"}, // ridge level / (1/d^2)
+		{"bound --degree 1 --kernel linear --dim 4", 0, "eq 8 gives at least 8,"}, // ridge level / (1/d^2)
 		{"open https://example.org/#/spectrum?kernel=linear&dim=10&max-degree=1 --csv spectrum --svg " + svg, 0, "degree,log10_eigenvalue,log10_multiplicity,log10_irrep_bound\n0,,0,"},
 		{"learnability --samples 5 --json", 0, `"kernel": "ntk", "activation": "relu", "depth": 1`},
 		{"learnability --ridge=-1", 2, "kernelscope: ridge must be"},

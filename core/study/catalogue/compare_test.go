@@ -1,6 +1,7 @@
 package catalogue_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,5 +56,19 @@ func TestASeriesWithoutEffectBuildsOnAnother(t *testing.T) {
 func TestAComparisonsTitleSaysWhatIsCompared(t *testing.T) {
 	if title := run(t, "learnability?samples=5&compare=data=sphere&compare=data=cube").Figures[0].Title; title != "Compared by source, d = 14" {
 		t.Error(title)
+	}
+}
+
+func TestEveryFigureHasANameOfItsOwn(t *testing.T) {
+	for _, link := range []string{
+		"learnability?samples=9&compare=dim=4&compare=dim=5", "learnability?samples=9&compare=view=ratio&compare=view=learnability", "bound", "bound?measure=other",
+		"spectrum?data=cube&samples=9&target=x1", "manifold", "parity?samples=9", "copying?samples=9", "network?samples=9&widths=2,4&times=1",
+		"teacher-student?samples=16", "svm?samples=16", "fit?samples=60", "playground", "inspect?preview=true&columns=x300,x400",
+		"learning-curve?data=gaussian&target=sign(x1)&samples=60&compare=learner=ridge&compare=learner=svm",
+	} {
+		names := slices.Sorted(slices.Values(run(t, link).FigureNames()))
+		if len(names) == 0 || names[0] == "" || len(slices.Compact(slices.Clone(names))) < len(names) {
+			t.Errorf("%s has the figures %q", link, names)
+		}
 	}
 }

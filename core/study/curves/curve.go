@@ -126,18 +126,20 @@ func (c curveReport) answer(r *report.Result) {
 	switch {
 	case c.isPowerLaw():
 		r.Say("The error falls with exponent β = %s.", c.beta())
+	case c.beta().IsKnown() && c.Law.IsFlat():
+		r.Say("The error shows no trend at these sizes: a straight line through it is flat, with β = %s.", c.beta())
 	case c.beta().IsKnown():
 		r.Say("This curve is no clear power law at these sizes; a straight line through it has β = %s.", c.beta())
 	case c.Fitted:
 		r.Say("This curve is no power law at these sizes.")
 		r.Add("The error does not fall clearly, or its slope changes too much, so there is no exponent and nothing to extrapolate.")
-		r.Note("The curve is no power law here, so beta and smoothness are undefined.")
+		r.Aside("The curve is no power law here, so beta and smoothness are undefined.")
 	case c.Failure != nil:
 		r.Say("Too few sizes could be solved to fit an exponent.")
 		r.Add("%s", explainFailure(c.Failure))
 	default:
 		r.Say("There are too few sizes with a measurable error to fit an exponent.")
-		r.Note("A fit needs three sizes within a factor 8 of the largest, at each of which several repeats have an error, so beta is undefined.")
+		r.Aside("A fit needs three sizes within a factor 8 of the largest, at each of which several repeats have an error, so beta is undefined.")
 	}
 }
 
@@ -154,7 +156,7 @@ func explainFailure(err error) string {
 }
 
 func (c curveReport) figure() chart.Figure {
-	figure := chart.Figure{Title: c.title, X: sizeAxis, Y: chart.Axis{Label: c.errorName, Log: true}}
+	figure := chart.Figure{Name: "curve", Title: c.title, X: sizeAxis, Y: chart.Axis{Label: c.errorName, Log: true}}
 	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Errors)
 	if list.Known(c.Spreads) != nil {
 		figure.Add("", "± one standard error", 0, chart.Bar, list.Floats(c.Sizes), c.errorsPlus(1)).Low = c.errorsPlus(-1)

@@ -64,12 +64,12 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	d.Tests = tests.OrElse(r, min(usualTests, max(1, d.X.Rows/5)))
 	room := d.X.Rows - d.Tests
 	if room < 2 {
-		return nil, tests.Blame("the pool’s %s, without copies, are too few for test-points %d and a training set", report.Rows.Count(d.X.Rows), d.Tests)
+		return nil, tests.Blame("the pool’s %s, without copies, are too few for ‹test-points› %d and a training set", report.Rows.Count(d.X.Rows), d.Tests)
 	}
 	d.Sizes = halvings(r, min(usualSize, room))
 	n := list.Last(d.Sizes)
 	if n > room {
-		return nil, sizes.Blame("sizes goes up to %d, and the pool has only %d rows besides those to test on; raise samples or lower sizes", n, room)
+		return nil, sizes.Blame("‹sizes› goes up to %d, and the pool has only %d rows besides those to test on; raise ‹samples› or lower ‹sizes›", n, room)
 	}
 	if err := dataset.CheckSize(n+d.Tests, d.X.Cols); err != nil {
 		return nil, sizes.Blame("with the test points, %s", err)
@@ -99,12 +99,18 @@ func runLearningCurve(ctx context.Context, r *study.Run) (*report.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	word := func(c scaling.Curve) *report.Result { return wordLearningCurve(r, c, ahead, title, d.X.Cols) }
-	curve, err := d.Run(ctx, r.Pool, watch(r, word))
+	word := func(c, aroundGoal scaling.Curve) *report.Result {
+		return wordLearningCurve(r, c, aroundGoal, ahead, title, d.X.Cols)
+	}
+	curve, err := d.Run(ctx, r.Pool, watch(r, func(c scaling.Curve) *report.Result { return word(c, c) }))
+	aroundGoal := curve
+	if err == nil && goal.HasValue(r) {
+		aroundGoal, err = d.AroundGoal(ctx, r.Pool, curve, goal.Of(r))
+	}
 	if err != nil {
 		return nil, err
 	}
-	return word(curve), nil
+	return word(curve, aroundGoal), nil
 }
 
 // A pool is the points that repeats draw from.
@@ -165,7 +171,7 @@ var (
 	publishedTerm           = report.Term{Label: "β, published", Help: "The exponent that Spigler, Paccolat, Geiger and Wyart report on the whole dataset."}
 )
 
-func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forecast, title string, coordinates int) *report.Result {
+func wordLearningCurve(v param.Reader, curve, aroundGoal scaling.Curve, ahead *scaling.Forecast, title string, coordinates int) *report.Result {
 	c := curveReport{Curve: curve, title: title, errorName: squaredError, predicted: report.Predicted(math.NaN(), report.Plain), onlyIfStraight: true}
 	if input.UsesSVM.Holds(v) {
 		c.errorName = misclassified
@@ -188,12 +194,12 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 	if c.Neighbours != nil {
 		c.addNeighbours(r, dimension, coordinates)
 	} else {
-		r.Note("A given matrix has no coordinates, so there are no neighbour distances and no effective dimension.")
+		r.Aside("A given matrix has no coordinates, so there are no neighbour distances and no effective dimension.")
 	}
 	const usualReach, farthestReach = 10, 1e4 // times the pilot, that a forecast is drawn to
 	needed := math.NaN()
 	if goal.HasValue(v) {
-		needed = answerGoal(r, c, ahead, goal.Of(v))
+		needed = answerGoal(r, c, aroundGoal, ahead, goal.Of(v))
 	}
 	if ahead != nil {
 		reach := slices.Max(list.Known([]float64{usualReach, needed / float64(ahead.Pilot)}))
@@ -203,14 +209,19 @@ func wordLearningCurve(v param.Reader, curve scaling.Curve, ahead *scaling.Forec
 }
 
 func (c curveReport) addNeighbours(r *report.Result, dimension report.Claim, coordinates int) {
-	if dimension.IsKnown() {
+	const near = 0.1 // as a share of the coordinates
+	gap := math.Abs(dimension.Value - float64(coordinates))
+	switch {
+	case gap <= max(2*dimension.Error, near*float64(coordinates)):
+		r.Add("Neighbours close in as if the dimension were %s, in line with the number of coordinates, %s.", dimension, report.Whole(coordinates))
+	case dimension.IsKnown():
 		r.Add("Neighbours close in as if the dimension were %s, not %s.", dimension, report.Whole(coordinates))
-	} else {
-		r.Note("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
+	default:
+		r.Aside("The neighbour distances do not clearly fall over three of the largest sizes, so there is no effective dimension.")
 	}
 
 	r.Tables[0].Columns = append(r.Tables[0].Columns, report.Numbers("neighbor_distance", c.Neighbours))
-	figure := chart.Figure{Title: c.title, X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
+	figure := chart.Figure{Name: "neighbours", Title: c.title, X: sizeAxis, Y: chart.Axis{Label: "Distance to the nearest neighbour", Log: true}}
 	figure.Add("", measuredKind, 0, chart.Dot, list.Floats(c.Sizes), c.Neighbours)
 	if x := list.Floats(c.Closing.Sizes); dimension.IsKnown() {
 		figure.Add("", fittedKind, 0, chart.Thin, x, list.Map(x, c.Closing.At)).Tag = "as if d = " + dimension.Number()

@@ -115,7 +115,7 @@ func wordBoundary(v param.Reader, b scaling.Boundary, spacing float64, curve sca
 func drawBoundary(b scaling.Boundary, p scaling.Picture) chart.Figure {
 	axis := chart.Axis{Min: -p.Edge, Max: p.Edge, Clip: true}
 	supportVectors := report.Unit{One: "support vector", Many: "support vectors"}
-	figure := chart.Figure{Title: report.Samples.Count(p.Points.Rows) + ", " + supportVectors.Count(len(p.Support)), Scatter: true, Square: true, X: axis, Y: axis}
+	figure := chart.Figure{Name: "boundary", Title: report.Samples.Count(p.Points.Rows) + ", " + supportVectors.Count(len(p.Support)), Scatter: true, Square: true, X: axis, Y: axis}
 	figure.X.Label, figure.Y.Label = "x1", "x2"
 	for color, label := range []float64{1, -1} {
 		class := p.Points.Pick(list.Filter(list.Count(p.Points.Rows), func(i int) bool { return p.Classes[i] == label }))

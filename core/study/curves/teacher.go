@@ -129,10 +129,10 @@ func teacherReach(v param.Reader) (seen, filter int, err error) {
 	dim := surfaceDim.Of(v)
 	seen = teacherDim.OrElse(v, dim+1)
 	if seen > dim+1 {
-		return 0, 0, teacherDim.Blame("teacher-dim is %d, and a %d-sphere has only %d coordinates", seen, dim, dim+1)
+		return 0, 0, teacherDim.Blame("‹teacher-dim› is %d, and a %d-sphere has only %d coordinates", seen, dim, dim+1)
 	}
 	if filter = teacherFilter.Of(v); filter > seen {
-		return 0, 0, teacherFilter.Blame("teacher-filter is %d, and the teacher sees only %d coordinates", filter, seen)
+		return 0, 0, teacherFilter.Blame("‹teacher-filter› is %d, and the teacher sees only %d coordinates", filter, seen)
 	}
 	return seen, filter, nil
 }
@@ -141,7 +141,7 @@ func measureOnSphere(ctx context.Context, r *study.Run, lesson scaling.Lesson, w
 	s := scaling.OnSphere{Lesson: lesson, Dim: surfaceDim.Of(r), Tests: tests.Of(r), Repeats: input.Repeats.Of(r), Seed: input.SeedOf(r)}
 	s.Sizes = halvings(r, samples.OrElse(r, usualSize))
 	if list.Last(s.Sizes) > largestSize {
-		return scaling.Curve{}, sizes.Blame("sizes goes up to %d, and on the sphere the limit is %d", list.Last(s.Sizes), largestSize)
+		return scaling.Curve{}, sizes.Blame("‹sizes› goes up to %d, and on the sphere the limit is %d", list.Last(s.Sizes), largestSize)
 	}
 	samples.Resolve(r, list.Last(s.Sizes))
 	n := float64(list.Last(s.Sizes))
@@ -158,13 +158,13 @@ func measureOnLattice(ctx context.Context, r *study.Run, lesson scaling.Lesson, 
 	student, isRadial := lesson.Student.(kernel.Radial)
 	switch {
 	case dim > scaling.MaxLatticeDim:
-		return c, surfaceDim.Blame("dim is at most %d on the lattice", scaling.MaxLatticeDim)
+		return c, surfaceDim.Blame("‹dim› is at most %d on the lattice", scaling.MaxLatticeDim)
 	case !isRadial || math.IsInf(student.Smoothness(), 1):
 		return c, learners.Choice.Blame("the lattice needs a Laplace or Matérn kernel as the student: its formula takes a spectrum that falls as a power")
 	case student.Smoothness() > scaling.MaxLatticeSmoothness:
-		return c, learners.Number(kernel.Nu).Blame("nu is at most %d on the lattice", scaling.MaxLatticeSmoothness)
+		return c, learners.Number(kernel.Nu).Blame("‹nu› is at most %d on the lattice", scaling.MaxLatticeSmoothness)
 	case teacher.Smoothness() > scaling.MaxLatticeSmoothness && !math.IsInf(teacher.Smoothness(), 1):
-		return c, teachers.Number(kernel.Nu).Blame("teacher-nu is at most %d on the lattice", scaling.MaxLatticeSmoothness)
+		return c, teachers.Number(kernel.Nu).Blame("‹teacher-nu› is at most %d on the lattice", scaling.MaxLatticeSmoothness)
 	}
 	sideOf := func(size int) float64 { return math.Round(math.Pow(float64(size), 1/float64(dim))) }
 	isFineEnough := func(size int) bool { return sideOf(size)*min(teacher.Scale(), student.Scale()) >= 1 }
@@ -174,7 +174,7 @@ func measureOnLattice(ctx context.Context, r *study.Run, lesson scaling.Lesson, 
 	for _, size := range sizes.OrElse(r, usual) {
 		side := sideOf(size)
 		if nearest := math.Pow(side, float64(dim)); nearest != float64(size) {
-			return c, sizes.Blame("on the lattice sizes must be whole numbers to the power %d, such as %.0f, not %d", dim, nearest, size)
+			return c, sizes.Blame("on the lattice ‹sizes› must be whole numbers to the power %d, such as %.0f, not %d", dim, nearest, size)
 		}
 		if !isFineEnough(size) {
 			return c, sizes.Blame("a lattice of %d points is coarser than the kernels’ length; use larger sizes or lengths", size)
@@ -209,7 +209,7 @@ func wordLesson(v param.Reader, lesson scaling.Lesson, curve scaling.Curve) *rep
 	smoothness := smoothnessTerm.Claim(report.Exact(lesson.Teacher.Smoothness()))
 	if math.IsInf(lesson.Teacher.Smoothness(), 1) {
 		smoothness = smoothnessTerm.Text("any number")
-		r.Note("A Gaussian teacher is infinitely smooth, so smoothness has no finite value.")
+		r.Aside("A Gaussian teacher is infinitely smooth, so smoothness has no finite value.")
 	}
 	r.Summary.Extend(predictedTerm.Claim(c.predicted), smoothness)
 	if !hasTheory {

@@ -115,7 +115,7 @@ func describeTable(t *table.Table) *report.Result {
 		}
 	}
 	if slices.Contains(kinds, table.Texts) {
-		r.Note("A text column has no sum.")
+		r.Aside("A text column has no sum.")
 	}
 	if slices.Contains(kinds, table.Dates) {
 		r.Note("A date counts as the days since 1970.")

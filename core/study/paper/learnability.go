@@ -68,7 +68,7 @@ func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) 
 		return nil, errNoCoordinates
 	}
 	if input.Repeats.Of(r) > 1 && input.NoShuffle.Of(r) {
-		return nil, input.Repeats.Blame("repeats needs shuffled rows: with no-shuffle every repeat would be the same")
+		return nil, input.Repeats.Blame("‹repeats› needs shuffled rows: with ‹no-shuffle› every repeat would be the same")
 	}
 	points, err := input.LoadPoints(ctx, r, target.Of(r))
 	if err != nil {
@@ -88,7 +88,7 @@ func runLearnability(ctx context.Context, r *study.Run) (*report.Result, error) 
 	})
 	switch {
 	case errors.Is(err, learnability.ErrNoOverlap):
-		return nil, combine.Blame("combine weighs each degree by its overlap, and %s", err)
+		return nil, combine.Blame("‹combine› weighs each degree by its overlap, and %s", err)
 	case errors.Is(err, learnability.ErrNotFinite):
 		return nil, target.Blame("%s", err)
 	case err != nil:

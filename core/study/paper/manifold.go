@@ -44,7 +44,7 @@ func runManifold(_ context.Context, r *study.Run) (*report.Result, error) {
 	result.Say("For data on a line, the paper’s bound allows %s from %s on, whatever the dimension.", levelOf(r, "x₁"), onLine)
 	result.Add("%s, by eq 8 with the norms expected of such data.", atRidge(r))
 	result.Add("For data spread over the whole Gaussian measure it asks for %s.", spreadOut.Short())
-	result.Note("The sharp bound is exact here. The Gaussians of the paper’s eq 16 and 17 lack the minus signs in their exponents.")
+	result.Aside("The sharp bound is exact here. The Gaussians of the paper’s eq 16 and 17 lack the minus signs in their exponents.")
 	result.Set("log10_paper_samples", inLog10(logOnLine))
 	result.Set("log10_symmetric_samples", inLog10(logSpreadOut))
 	result.Summary.Add(0, taskTerm.Text("x₁"), onLineTerm.Claim(onLine), spreadOutTerm.Claim(spreadOut))
@@ -57,7 +57,11 @@ func runManifold(_ context.Context, r *study.Run) (*report.Result, error) {
 		task: "x₁", proved: report.Proved(math.NaN(), report.Samples),
 		title: "Linear kernel, d = " + report.Whole(m.Dim), group: "on a line", data: "the data drawn here, on the line",
 	}
-	words.addCurve(result, r, m.Run(sizes, input.SeedOf(r)))
+	example, err := m.Run(sizes, input.Level.Of(r), input.SeedOf(r))
+	if err != nil {
+		return nil, err
+	}
+	words.addCurve(result, r, example)
 	predicted := m.Predicted(sizes)
 	result.Tables[0].Columns = append(result.Tables[0].Columns, report.Numbers("predicted", predicted))
 	result.Figures[0].Joint = true

@@ -31,7 +31,7 @@ var (
 		Test: func(v param.Values) bool {
 			return input.AnyKernel.Chosen(v) == kernel.FamilyOf(kernel.Network{}) && input.IsDense.Holds(v) && !input.UnitTrace.Of(v)
 		},
-		Text: "kernel is ntk, dense and without unit-trace",
+		Text: "‹kernel› is ntk, dense and without ‹unit-trace›",
 	}
 	trainsDeepNetworks = param.Condition{Test: func(v param.Values) bool {
 		depth := input.AnyKernel.Number(kernel.Depth).Of(v)
@@ -100,6 +100,7 @@ func runNetwork(ctx context.Context, r *study.Run) (*report.Result, error) {
 
 func newTraining(ctx context.Context, r *study.Run, points input.Points) (e network.Experiment, err error) {
 	e = network.Experiment{Ridge: input.Ridge.Of(r), Laziness: laziness.Of(r), Seed: input.SeedOf(r), Times: slices.Compact(slices.Sorted(slices.Values(times.Of(r))))}
+	e.Level = input.Level.Of(r)
 	samples := input.SamplesUpTo(r, usualNetworkSamples, points.Available())
 	setting, err := input.Judge(r, input.AnyKernel, points.Shape())
 	if err != nil {
@@ -135,15 +136,15 @@ func widthsOf(r *study.Run, e network.Experiment) ([]int, error) {
 		r.Caveat("Finite networks are trained with up to %d hidden layers.", network.MaxDepth)
 		usual = []int{0}
 	case e.Train.X.Rows > mostUnaskedSamples:
-		r.Caveat("Past %s, finite networks are trained only if widths is given.", report.Samples.Count(mostUnaskedSamples))
+		r.Caveat("Past %s, finite networks are trained only if ‹widths› is given.", report.Samples.Count(mostUnaskedSamples))
 		usual = []int{0}
 	}
 	chosen := list.Filter(widths.OrElse(r, usual), func(width int) bool { return width > 0 })
 	switch {
 	case len(chosen) > mostWidths:
-		return nil, widths.Blame("widths lists %d widths, and the limit is %d", len(chosen), mostWidths)
+		return nil, widths.Blame("‹widths› lists %d widths, and the limit is %d", len(chosen), mostWidths)
 	case chosen != nil && architecture.Depth > network.MaxDepth:
-		return nil, widths.Blame("a finite network has at most %d hidden layers, not %d; lower depth, or set widths to 0", network.MaxDepth, architecture.Depth)
+		return nil, widths.Blame("a finite network has at most %d hidden layers, not %d; lower ‹depth›, or set ‹widths› to 0", network.MaxDepth, architecture.Depth)
 	}
 	return chosen, nil
 }

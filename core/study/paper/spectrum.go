@@ -122,7 +122,7 @@ func describeSpectrum(v param.Reader, spectrum symmetry.Spectrum, size int) *rep
 				irrepTerm.Claim(report.ExactLog(irrep)), traceShareTerm.Claim(report.Measured(math.Exp(e.LogEigenvalue+e.LogDimension)/spectrum.Trace, report.Share)))
 		}
 	}
-	figure := chart.Figure{Title: spectrumTitle(v) + ", " + sizeText(v, size), X: chart.Axis{Label: "Degree", Whole: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true, Exponents: true}}
+	figure := chart.Figure{Name: "spectrum", Title: spectrumTitle(v) + ", " + sizeText(v, size), X: chart.Axis{Label: "Degree", Whole: true}, Y: chart.Axis{Label: "Eigenvalue", Log: true, Exponents: true}}
 	figure.Add("", "exact eigenvalue", 0, chart.Dot, t.Column("degree").Numbers, t.Column("log10_eigenvalue").Numbers)
 	figure.Add("", "most that symmetry allows (proved)", 0, chart.Dashed, degrees, caps)
 	if input.IsConvolutional.Holds(v) {
@@ -139,13 +139,13 @@ func answerSpectrum(r *report.Result, v param.Reader, spectrum symmetry.Spectrum
 	unresolved := list.Filter(existing, func(e symmetry.Eigenspace) bool { return math.IsNaN(e.LogEigenvalue) })
 	positive := list.Filter(existing, func(e symmetry.Eigenspace) bool { return e.LogEigenvalue > math.Inf(-1) })
 	if len(existing) < len(spectrum.Spaces) {
-		r.Notef("This measure has no features past %s.", "degree "+report.Whole(list.Last(existing).Degree))
+		r.Aside("This measure has no features past %s.", "degree "+report.Whole(list.Last(existing).Degree))
 	}
 	if unresolved != nil {
 		r.Note("Some eigenvalues are too small for the computation to resolve, and are left out.")
 	}
 	if slices.ContainsFunc(existing, symmetry.Eigenspace.Vanishes) {
-		r.Note("Some eigenvalues are exactly 0, so they have no logarithm, and their features are never learned.")
+		r.Notef("Some eigenvalues are exactly 0, so they have no logarithm, and their features are never learned by %s.", thisKernel(v))
 	}
 	switch {
 	case positive == nil && unresolved == nil:

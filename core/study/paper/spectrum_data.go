@@ -66,7 +66,7 @@ func overlayOnPoints(r *study.Run, setting input.Setting, points input.Points) (
 	case overlayTarget.HasValue(r):
 		f, err := formula.Parse(overlayTarget.Of(r), points.Dim())
 		if err != nil {
-			return d, false, overlayTarget.Blame("target: %s", err)
+			return d, false, overlayTarget.Blame("‹target›: %s", err)
 		}
 		d.target, y = overlayTarget.Of(r), symmetry.Pointwise(f.At)(draw.X)
 	}
@@ -178,7 +178,7 @@ func (d dataSpectrum) add(r *report.Result, descending []symmetry.Eigenspace) {
 		edges, steps = append(edges, start, min(end, float64(d.samples))), append(steps, e.Eigenvalue(), e.Eigenvalue())
 		start = end
 	}
-	figure := chart.Figure{Title: d.title, X: rankAxis, Y: chart.Axis{Label: "Eigenvalue", Log: true}, Joint: true}
+	figure := chart.Figure{Name: "empirical", Title: d.title, X: rankAxis, Y: chart.Axis{Label: "Eigenvalue", Log: true}, Joint: true}
 	figure.Add("data", "measured on the kernel matrix, per sample", 1, chart.Dot, ranks, eigenvalues)
 	addKnown(&figure, "symmetric", "exact, under the measure", 0, chart.Solid, edges, steps)
 	r.Tables = append(r.Tables, report.NewTable("empirical", report.Numbers("rank", ranks), report.Numbers("eigenvalue", eigenvalues), report.Numbers("target_share", d.targetShares())))
@@ -201,7 +201,7 @@ func (d dataSpectrum) addTarget(r *report.Result) {
 	} else {
 		r.Add("The modes whose eigenvalue is above 0 hold only %s of the variance of %s.", report.Percent(list.Last(shares)), d.target)
 	}
-	figure := chart.Figure{Title: d.title + ", target: " + d.target, X: rankAxis, Y: chart.Axis{Label: "Share of the target in the modes up to this rank", Max: 1, Clip: true}}
+	figure := chart.Figure{Name: "target", Title: d.title + ", target: " + d.target, X: rankAxis, Y: chart.Axis{Label: "Share of the target in the modes up to this rank", Max: 1, Clip: true}}
 	ranks := ranksUpTo(len(shares))
 	figure.Add("", measuredKind, 0, chart.Dot, ranks, shares)
 	figure.Add("", "expected of pure noise", 0, chart.Dotted, ranks, list.Map(ranks, func(rank float64) float64 { return rank / float64(d.samples) })).Minor = true
