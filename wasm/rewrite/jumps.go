@@ -30,3 +30,12 @@ func directJumps(code []instruction) []byte {
 	w.copy(f.epilogue)
 	return w.out
 }
+
+// WithGosJumps returns the module without its nops, as Jumps does and Fusions needs, but otherwise as it is.
+func WithGosJumps(module []byte) []byte {
+	return eachFunction(module, func(code []instruction) []byte {
+		var w writer
+		w.copy(code)
+		return w.out
+	})
+}

@@ -24,7 +24,10 @@ import (
 	"kernelscope/wasm/rewrite"
 )
 
-type options struct{ out, datasets, version string }
+type options struct {
+	out, datasets, version string
+	keepJumps              bool
+}
 
 const singleFile = "kernelscope.html"
 
@@ -77,16 +80,21 @@ func compile(pkg string) ([]byte, error) {
 	if err := rewrite.Check(module, pkg == mainPackage); err != nil {
 		return nil, fmt.Errorf("wasm/rewrite no longer recognises what Go makes of %s, and must be adapted to this Go: %w", pkg, err)
 	}
-	return rewrite.Jumps(module), nil
+	return module, nil
 }
 
 // addModules adds the gzipped modules to the assets, and returns the edits that fuse each one's arithmetic.
-func addModules(assets map[string][]byte) (fusions map[string][][2]int, err error) {
+func addModules(assets map[string][]byte, keepJumps bool) (fusions map[string][][2]int, err error) {
 	fusions = map[string][][2]int{}
 	for name, pkg := range map[string]string{"main": mainPackage, "workbook": "./wasm/workbook"} {
 		module, err := compile(pkg)
 		if err != nil {
 			return nil, err
+		}
+		if keepJumps {
+			module = rewrite.WithGosJumps(module)
+		} else {
+			module = rewrite.Jumps(module)
 		}
 		assets[name], fusions[name] = zipped(module), rewrite.Fusions(module)
 	}
@@ -133,7 +141,7 @@ func build(o options) error {
 	if err != nil {
 		return err
 	}
-	fusions, err := addModules(assets)
+	fusions, err := addModules(assets, o.keepJumps)
 	if err != nil {
 		return err
 	}

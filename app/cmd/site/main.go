@@ -15,6 +15,7 @@ func main() {
 	flag.StringVar(&o.out, "out", "dist", "the site's `folder`")
 	flag.StringVar(&o.datasets, "datasets", "", "a `folder` with the subfolders mnist or cifar10, to bundle")
 	flag.StringVar(&o.version, "version", "dev", "the release's name")
+	flag.BoolVar(&o.keepJumps, "keep-jumps", false, "leave the jumps as Go wrote them, to measure what rewriting them gains")
 	serve := flag.String("serve", "", "serve the folder on this `port` instead of building it; another if it is taken")
 	licences := flag.String("licences", "", "print the licences of all that this `package` links, instead of building")
 	flag.Parse()
