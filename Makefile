@@ -37,7 +37,8 @@ run: build
 # A test whose name ends in Exhaustive takes long, and is left to test-exhaustive.
 QUICK := -skip 'Exhaustive$$'
 EXHAUSTIVE := -run 'Exhaustive$$'
-NATIVE := ./core/... ./app/... ./wasm/rewrite
+# The slowest package comes first, so that the others run beside it.
+NATIVE := ./core/study/catalogue ./core/... ./app/... ./wasm/rewrite
 AS_WASM := GOOS=js GOARCH=wasm go test -exec "$(CURDIR)/bin/wasmexec"
 
 test: test-native test-wasm test-browser

@@ -46,7 +46,7 @@ func pooledChannel(picture []float64, side int, p kernel.Patches, weights []floa
 	return pooled
 }
 
-func TestAConvolutionIsTheCovarianceOfRandomNetworks(t *testing.T) {
+func TestAConvolutionIsTheCovarianceOfRandomNetworksExhaustive(t *testing.T) {
 	const side, channels = 5, 20000
 	rng := rand.New(rand.NewPCG(1, 1))
 	x := ref.SkewedPoints(rng, 2, side*side)
@@ -110,7 +110,7 @@ func attend(rng *rand.Rand, points linalg.Matrix, k kernel.Attention) []float64 
 	})
 }
 
-func TestAttentionIsTheCovarianceOfRandomHeads(t *testing.T) {
+func TestAttentionIsTheCovarianceOfRandomHeadsExhaustive(t *testing.T) {
 	const heads = 120000
 	rng, points := rand.New(rand.NewPCG(2, 2)), linalg.FromRows([]float64{1, 0, 2, 2}, []float64{1, 0, 1, 2}, []float64{2, 0, 0, 2})
 	for _, k := range []kernel.Attention{{Linear: true}, {}} {

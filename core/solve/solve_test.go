@@ -34,7 +34,7 @@ func forms(system solve.System, vectors linalg.Matrix, sizes ...int) (values [][
 	return values, err
 }
 
-func TestTheTwoSolversAgree(t *testing.T) {
+func TestTheTwoSolversAgreeExhaustive(t *testing.T) {
 	pools := []work.Pool{ // shared between cases, so that stale tiles would show
 		work.NewLocal(1, plenty), work.NewLocal(3, 2<<20), work.NewLocal(16, plenty), ref.Wire{Local: work.NewLocal(2, plenty)},
 	}

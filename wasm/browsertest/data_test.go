@@ -123,7 +123,7 @@ func TestWithoutStorageThePageStillWorks(t *testing.T) {
 	b.run("inspect")
 }
 
-func TestFullDiskAndReloadLoseNothingStored(t *testing.T) {
+func TestFullDiskAndReloadLoseNothingStoredExhaustive(t *testing.T) {
 	s := withoutCaching(t)
 	b := open(t, s.at("#/datasets"))
 	must(chromedp.Call(b, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: s.URL, QuotaSize: new(3e5)}))

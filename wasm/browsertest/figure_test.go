@@ -48,7 +48,7 @@ func TestEveryStudyMatchesTheCommandExhaustive(t *testing.T) {
 	b.expect(`await kernelscope.run("learnability?ridge=-1").catch(e => e.message.slice(0, 13))`, "ridge must be")
 }
 
-func TestAnyNumberOfWorkers(t *testing.T) {
+func TestAnyNumberOfWorkersExhaustive(t *testing.T) {
 	const link = "learnability?samples=3000"
 	for _, workers := range []int{1, 3, 16} {
 		b := open(t, withoutCaching(t).at(fmt.Sprintf("?workers=%d#/bound", workers)))
@@ -140,11 +140,11 @@ func TestAPageThatRunsNothingHiresNoWorkers(t *testing.T) {
 	b.expect("workers.size > 1", "true")
 }
 
-func TestCrashedWorkerIsReplaced(t *testing.T) {
+func TestCrashedWorkerIsReplacedExhaustive(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/learnability?samples=3000&repeats=30"))
 	b.wait(query(`[data-state="running"]`))
 	b.text(`[...workers][0].postMessage("crash")`)
-	b.waitText("a worker crashed")
+	b.waitText("A worker crashed")
 	b.click("Try again")
 	b.wait(chrome.Finished)
 }
@@ -185,7 +185,7 @@ func TestExports(t *testing.T) {
 	b.clean()
 }
 
-func TestPhoneByTouchAndKeyboard(t *testing.T) {
+func TestPhoneByTouchAndKeyboardExhaustive(t *testing.T) {
 	b := open(t, withoutCaching(t).at("#/playground"))
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	b.wait(chrome.Finished + " && " + query(".plot svg") + ".viewBox.baseVal.width < 360")
@@ -214,7 +214,7 @@ func TestBrowserWithoutSIMDIsToldSo(t *testing.T) {
 	open(t, withoutCaching(t).at(""), "WebAssembly.validate = () => false").waitText("lacks WebAssembly SIMD")
 }
 
-func TestArithmeticIsFusedOnlyWhereTheBrowserCan(t *testing.T) {
+func TestArithmeticIsFusedOnlyWhereTheBrowserCanExhaustive(t *testing.T) {
 	const link = "learnability?samples=3000"
 	const knowsOnlyTheFirstProbe = "{ let asked = 0; WebAssembly.validate = () => asked++ === 0; }"
 	fused := open(t, withoutCaching(t).at("#/bound")).run(link)

@@ -35,7 +35,7 @@ func twoSheets(t *testing.T) string {
 	return write(t, "trial.xlsx", must(book.WriteToBuffer()).Bytes())
 }
 
-func TestALinkAndItsFilesGiveTheSendersNumbers(t *testing.T) {
+func TestALinkAndItsFilesGiveTheSendersNumbersExhaustive(t *testing.T) {
 	s, book, queries := withoutCaching(t), twoSheets(t), write(t, "new.csv", []byte("age,dose\n21,1.5\n"))
 	sender := open(t, s.at("#/fit"))
 	sender.add("#control-0-data input[type=file]", book)
@@ -95,7 +95,7 @@ func TestWhatCannotBeReadIsNotKept(t *testing.T) {
 	b.expect(query(".datasets li"), "null")
 }
 
-func TestADroppedFolderOfPicturesIsReadWhole(t *testing.T) {
+func TestADroppedFolderOfPicturesIsReadWholeExhaustive(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "pets")
 	b := open(t, withoutCaching(t).at("#/datasets"))
 	for i := range 260 {

@@ -26,7 +26,7 @@ func (s *site) publishNextRelease() {
 	s.override["index.html"] = strings.NewReplacer(release, "next", `"Version":"`, `"Version":"next-`).Replace(page)
 }
 
-func TestAnUpgradeSparesATabThatAloneHoldsADataset(t *testing.T) {
+func TestAnUpgradeSparesATabThatAloneHoldsADatasetExhaustive(t *testing.T) {
 	s := serve(t, map[string]string{})
 	holder := open(t, s.at("#/datasets"), `Object.defineProperty(globalThis, "indexedDB", { value: undefined })`)
 	holder.waitText("Ready offline")
@@ -46,7 +46,7 @@ func TestAnUpgradeSparesATabThatAloneHoldsADataset(t *testing.T) {
 	holder.waitText("Kernelscope next-")
 }
 
-func TestOfflineAndANewRelease(t *testing.T) {
+func TestOfflineAndANewReleaseExhaustive(t *testing.T) {
 	s := serve(t, map[string]string{})
 	b := open(t, s.at("#/datasets"))
 	b.waitText("Ready offline")
@@ -74,7 +74,7 @@ func TestOfflineAndANewRelease(t *testing.T) {
 	b.waitText("Read as xlsx")
 }
 
-func TestSingleFileByDoubleClick(t *testing.T) {
+func TestSingleFileByDoubleClickExhaustive(t *testing.T) {
 	content := must(os.ReadFile(dist + "/kernelscope.html"))
 	if len(content) > 20e6 && !strings.Contains(string(content), `"Datasets":["`) {
 		t.Errorf("the single file has %d bytes", len(content))
@@ -88,7 +88,7 @@ func TestSingleFileByDoubleClick(t *testing.T) {
 	b.lifeOfADataset()
 }
 
-func TestPlainHTTPInAClassroom(t *testing.T) {
+func TestPlainHTTPInAClassroomExhaustive(t *testing.T) {
 	b := open(t, strings.Replace(serve(t, nil).at("#/learnability?samples=600"), "127.0.0.1", classroom, 1))
 	b.expect("isSecureContext", "false")
 	b.wait(chrome.Finished)
@@ -98,7 +98,7 @@ func TestPlainHTTPInAClassroom(t *testing.T) {
 	b.lifeOfADataset()
 }
 
-func TestEightEmbeddedFigures(t *testing.T) {
+func TestEightEmbeddedFiguresExhaustive(t *testing.T) {
 	s := serve(t, map[string]string{"service-worker.js": "", "papers/ours.csv": string(table(80))})
 	b := open(t, s.at("#/fit?data=papers/ours.csv"))
 	b.waitText("80 rows used")

@@ -81,7 +81,7 @@ func TestNextLessonTakesTheFocusToItsHeading(t *testing.T) {
 }
 
 // The first workers never get their start, as if they were still compiling, so stopping their run replaces them.
-func TestAnImportOutlastsTheWorkersOfAStoppedRun(t *testing.T) {
+func TestAnImportOutlastsTheWorkersOfAStoppedRunExhaustive(t *testing.T) {
 	const firstWorkersHang = `;{
 		const post = Worker.prototype.postMessage;
 		Worker.prototype.postMessage = function (...args) { if (globalThis.stopped) post.apply(this, args); };

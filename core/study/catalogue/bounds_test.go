@@ -100,7 +100,7 @@ func TestSampleCountsAreTheFirstPrefixThatReachesTheLevel(t *testing.T) {
 	}
 }
 
-func TestSharpBoundIsWithinHalfAgainOfTheTruth(t *testing.T) {
+func TestSharpBoundIsWithinHalfAgainOfTheTruthExhaustive(t *testing.T) {
 	r := run(t, "learnability?repeats=6")
 	for i, measured := range column(r, "complexity", "measured_samples") {
 		if ratio := measured / column(r, "complexity", "sharp_samples")[i]; !(ratio >= 1 && ratio <= 1.5) {

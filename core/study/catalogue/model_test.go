@@ -60,7 +60,7 @@ func TestManyRowsOfASmoothTargetReachTheNoiseExhaustive(t *testing.T) {
 	}
 }
 
-func TestMemoryChangesNoFit(t *testing.T) {
+func TestMemoryChangesNoFitExhaustive(t *testing.T) {
 	const link = "fit?samples=1500&dim=3&noise=0.3&kernel=laplace&length=2"
 	cramped := ref.Must(attempt(disk.NewSession(disk.Library{}, 2, 6<<20), link))
 	if !slices.ContainsFunc(cramped.Notes, func(note string) bool { return strings.Contains(note, "iterative") }) {

@@ -22,7 +22,7 @@ func TestNetworksAreTheSameOnAnyNumberOfWorkers(t *testing.T) {
 	}
 }
 
-func TestOnlyANetworkThatLeavesItsKernelBeatsTheBound(t *testing.T) {
+func TestOnlyANetworkThatLeavesItsKernelBeatsTheBoundExhaustive(t *testing.T) {
 	const link = "network?widths=128&target=x1*x2*x3&laziness="
 	if rich := run(t, link+"0.2"); !strings.Contains(rich.Answer, "the bound, which is about kernels, allows") {
 		t.Error(rich.Text())
