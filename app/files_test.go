@@ -206,6 +206,13 @@ func TestAModelReadsAFileAsItsOwnWasRead(t *testing.T) {
 	p.drop("data", "new.csv", "Fl\xe4che,Ort\n14,K\xf6ln\n21,K\xe4ln\n")
 	p.expectMeans(t, 0.5, 10.5)
 	expect(t, p.after(func() { p.Act("box", 0, "0:Command") }), "--encoding windows-1252")
+
+	p.drop("data", "resaved.csv", "Fläche,Ort\n21,Käln\n14,Köln\n")
+	expect(t, p.look(), "may be UTF-8")
+	p.after(func() { p.Act("fix", 0, "0") })
+	p.expectMeans(t, 10.5, 0.5)
+	p.drop("data", "marked.csv", "\uFEFFFläche,Ort\n14,Köln\n")
+	p.expectMeans(t, 0.5)
 }
 
 func TestTheZoneDecidesTheRole(t *testing.T) {
@@ -255,4 +262,13 @@ func TestFilesOfOneNameAreComparedAsThemselves(t *testing.T) {
 	if got := fmt.Sprint(values.Column("series").Texts, values.Column("rows").Numbers, values.Column("columns").Numbers); got != "[a.csv (2) a.csv] [40 3] [2 2]" {
 		t.Error(got)
 	}
+}
+
+func TestAMissingFileIsAskedForByTheLabelOfItsControl(t *testing.T) {
+	expect(t, open(t, "#/predict").look(), "no give one as model")
+	expect(t, open(t, "#/fit?kernel=precomputed").look(), "no give a file as gram")
+}
+
+func TestASettingThatEverySeriesChoosesHasNoControl(t *testing.T) {
+	expect(t, open(t, "#/bound?compare=ridge%3D0&compare=ridge%3D1").look(), `no id="control-0-ridge"`, `id="control-0-dim"`)
 }

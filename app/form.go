@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"kernelscope/core/chart"
 	"kernelscope/core/linalg"
 	"kernelscope/core/param"
+	"kernelscope/core/study"
 	"kernelscope/core/study/input"
 )
 
@@ -219,7 +221,11 @@ func (c control) problem() g.Node {
 	if blamed(c.fault) != c.Name {
 		return nil
 	}
-	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.panel.say(param.Message(c.fault))))
+	message := param.Message(c.fault)
+	if missing, isMissing := errors.AsType[*study.MissingError](c.fault); isMissing {
+		message = missing.Reason
+	}
+	return h.P(h.Class("error"), h.ID(c.id("error")), g.Text(c.panel.say(message)))
 }
 
 // controls returns those that apply and that keep accepts. One that is at fault is shown even if it does not apply.

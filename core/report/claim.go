@@ -259,7 +259,7 @@ func (c Claim) String() string {
 	case !c.IsKnown():
 		return strings.TrimSuffix("an unknown number of "+c.Unit.Many, " of ")
 	case c.IsNever():
-		return strings.TrimSuffix("no finite number of "+c.Unit.Many, " of ")
+		return strings.TrimSuffix("more than any finite number of "+c.Unit.Many, " of ")
 	}
 	return c.qualifier() + c.Unit.after(c.Number())
 }
@@ -299,7 +299,9 @@ func Level(level float64) string {
 
 // Capital starts a sentence.
 func Capital(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' {
+	first, _, _ := strings.Cut(text, " ")
+	isFileName := strings.Contains(strings.TrimRight(first, "."), ".")
+	if text == "" || text[0] < 'a' || text[0] > 'z' || isFileName {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]

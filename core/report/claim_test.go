@@ -55,3 +55,11 @@ func TestALimitIsNeverGivenAsAValue(t *testing.T) {
 		}
 	}
 }
+
+func TestASentenceThatStartsWithAFileKeepsItsName(t *testing.T) {
+	for text, want := range map[string]string{"t.csv: line 2 is short": "t.csv: line 2 is short", "done. Go on": "Done. Go on", "stop": "Stop"} {
+		if got := report.Capital(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -188,8 +188,12 @@ func (r *Result) addTrend(params param.Set, variants []Variant) {
 			groups = append(groups, point.Group)
 		}
 		y := list.Map(order, func(at int) float64 { return variants[at].Trend.Points[i].Value })
+		mark := point.Mark
+		if len(list.Known(y)) == 1 && mark != chart.Dot { // a line needs two points
+			mark = chart.Ring
+		}
 		if list.Known(y) != nil {
-			figure.Add(point.Group, point.Kind, slices.Index(groups, point.Group), point.Mark, x, y)
+			figure.Add(point.Group, point.Kind, slices.Index(groups, point.Group), mark, x, y)
 		}
 	}
 	if len(figure.Series) > 0 {

@@ -18,7 +18,7 @@ const mostStrangers = 10
 func (w *words) takeAsNumbers(file evidence) bool {
 	options := w.reader.options
 	w.decimal = cmp.Or(options.Decimal, w.marks.decimal(), file.only())
-	if w.like != nil && file.decimal() == 0 {
+	if w.like != nil && w.reader.writtenAlike() && file.decimal() == 0 {
 		w.decimal = cmp.Or(w.decimal, w.like.decimal)
 	}
 	w.decimal = cmp.Or(w.decimal, w.reader.likeDecimal())

@@ -195,6 +195,7 @@ func TestASecondFileIsReadLikeTheFirst(t *testing.T) {
 	for content, want := range map[string]string{
 		"day;size\n01.02.2020;30.000\n":               "day,size|2020-02-01,30000",
 		"size\n5,125\n":                               "size|5.125",
+		"size,code\n2.500,1\n":                        "size,code|2.5,1",
 		"size,day\n0.5,2020-01-01\n":                  "size,day|0.5,2020-01-01",
 		"size;code\n1;1\n\n# a remark\n2;1\nTotal;\n": "size,code|1,1|,|,|2,1|,",
 	} {
@@ -206,6 +207,9 @@ func TestASecondFileIsReadLikeTheFirst(t *testing.T) {
 	}
 	if err := firstDoubt(readWith(like, "share;size\n0,07;1\n")); err == nil || !strings.Contains(err.Error(), "% in the first file") {
 		t.Errorf("a share beside percentages: %v", err)
+	}
+	if firstDoubt(readWith(like, "size,code\n\"2,500\",1\n")) == nil {
+		t.Error("a comma that groups digits or marks decimals, in a file with another separator, raises no doubt")
 	}
 }
 

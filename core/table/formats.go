@@ -154,3 +154,15 @@ func (t *Table) noteEncoding(text []byte, options Options) {
 	options.offerWestern(d)
 	t.Doubts = append(t.Doubts, d)
 }
+
+// checkLikeEncoding refuses a file that reads in two ways: in the first file's code page, and as UTF-8.
+func checkLikeEncoding(data, text []byte, options Options) error {
+	const byteOrderMark = "\uFEFF"
+	if !options.LikeEncoding || bytes.Equal(bytes.TrimPrefix(data, []byte(byteOrderMark)), text) || !utf8.Valid(data) {
+		return nil
+	}
+	d := doubtf("the file that was fitted is in %s, but this one may be UTF-8, which gives other letters", options.Encoding)
+	options.offer(d, EncodingOption, Encodings[0], "read it as UTF-8")
+	options.offer(d, EncodingOption, options.Encoding, "read it like the file that was fitted")
+	return d
+}

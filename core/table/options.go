@@ -24,6 +24,7 @@ type Options struct {
 	// Like is the layout of a first file. Its choices hold wherever this one shows nothing else, and every line
 	// among the data is a row, so that results can stand beside it.
 	Like           *Layout
+	LikeEncoding   bool   // Encoding is the first file's, and was not given for this one
 	PartIsOptional bool   // a file that lacks the part is read as if none were named
 	Prefix         string // of the options' names in a message
 }

@@ -100,6 +100,9 @@ func parse(ctx context.Context, f File, options Options, workbook WorkbookFunc) 
 	if err != nil {
 		return nil, err
 	}
+	if err := checkLikeEncoding(f.Data, text, options); err != nil {
+		return nil, err
+	}
 	t, err := parseText(ctx, text, options)
 	if err != nil {
 		return nil, err

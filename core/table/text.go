@@ -84,8 +84,15 @@ func (f frame) read(ctx context.Context, options Options) (*Table, error) {
 	return r.Table, nil
 }
 
+// writtenAlike reports whether there is a first file whose way of writing numbers says something about this one's.
+// Another separator shows that another program, or another country, wrote it.
+func (r *reader) writtenAlike() bool {
+	like := r.options.Like
+	return like != nil && (!like.IsText || r.width == 1 || like.Separator == r.start.separator)
+}
+
 func (r *reader) likeDecimal() byte {
-	if r.options.Like == nil {
+	if !r.writtenAlike() {
 		return 0
 	}
 	return r.options.Like.Decimal

@@ -161,7 +161,10 @@ func (o *options) execute(cmd *cobra.Command, request param.Request) error {
 		return err
 	}
 	if o.save != "" {
-		if request.Study != fitting.Fit.Name || request.Compare != nil {
+		if request.Study != fitting.Fit.Name {
+			return errors.New("save takes the model of a fit, and " + request.Study + " makes none")
+		}
+		if request.Compare != nil {
 			return errors.New("save takes the model of one fit, without compare")
 		}
 		request = request.Assigning(fitting.KeepModel.Name, table.Yes)

@@ -41,6 +41,7 @@ func TestEveryDegreeOfATargetIsFollowedOrNamed(t *testing.T) {
 func TestATargetWithNoFeatureToFollowIsRefusedWithTheReason(t *testing.T) {
 	for query, want := range map[string]string{
 		"data=cube&measure=cube&target=x1^2":        "is constant",
+		"architecture=conv&target=abs(x1)":          "the same value at every point",
 		"degrees=2&target=x1*x2*x3":                 "no part of degree 2 on this measure; it has degree 3",
 		"degrees=2&target=sin(x1)":                  "it does vary",
 		"data=fashion-mnist&target=label&degrees=3": "come from a quadratic fit",

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"slices"
 
 	"kernelscope/core/internal/list"
@@ -110,7 +109,9 @@ func (r Reading) Inherited() param.Set {
 // inherit returns the options of a file that is read like a first one, unless its own say otherwise.
 func inherit(own, first table.Options, layout *table.Layout) table.Options {
 	own.Like = layout
-	own.Encoding = cmp.Or(own.Encoding, first.Encoding)
+	if own.Encoding == "" {
+		own.Encoding, own.LikeEncoding = first.Encoding, true
+	}
 	own.Missing = slices.Concat(own.Missing, first.Missing)
 	own.Categories = slices.Concat(own.Categories, first.Categories)
 	if own.Part == "" && first.Part != "" { // the first file's sheet, if this one has it too

@@ -217,19 +217,17 @@ func plotBounds(r *report.Result, title, name string, axis chart.Axis, x []float
 	counting := list.Map(calculations, func(c calculation) float64 { return inLog10(c.counting) })
 	sharp := list.Map(calculations, func(c calculation) float64 { return inLog10(c.Sharp) })
 	best := list.Map(calculations, func(c calculation) float64 { return inLog10(c.best()) })
-	exactMark := chart.Solid
+	exactMark, bestMark := chart.Solid, chart.Dotted
 	if axis.Whole { // a line would vanish between the zeros of alternate degrees
-		exactMark = chart.Dot
+		exactMark, bestMark = chart.Dot, chart.Ring
 	}
 	figure := chart.Figure{Name: "by-" + strings.ReplaceAll(name, "_", "-"), Title: title, X: axis, Y: neededAxis}
 	figure.Mark(yourSetting, chart.Ink, here)
 	addKnown(&figure, "", "for this kernel (proved)", 0, exactMark, x, paper)
 	addKnown(&figure, "", "from symmetry alone (proved)", 0, chart.Dashed, x, irrep)
 	addKnown(&figure, "", "for any feature (proved)", 0, chart.Thin, x, norm).Minor = list.Known(paper) != nil
-	if list.Known(norm) == nil {
-		addKnown(&figure, "", countingKind, 0, exactMark, x, counting)
-	} else if list.Known(sharp) != nil { // otherwise one line is drawn, and it is the best
-		addKnown(&figure, "", bestKind, 1, exactMark, x, best)
+	if list.Known(counting) != nil { // otherwise one line is drawn, and it is the best
+		addKnown(&figure, "", bestKind, 1, bestMark, x, best)
 	}
 	r.Figures = append(r.Figures, figure)
 	r.Tables = append(r.Tables, report.NewTable("by_"+name, report.Numbers(name, x),

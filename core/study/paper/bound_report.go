@@ -102,7 +102,7 @@ func (b boundReport) addPaper(r *report.Result) {
 func (b boundReport) summarise(r *report.Result) {
 	chosen, counting := provedSamples(b.chosen()), provedSamples(b.counting)
 	topic := "Samples for " + levelOf(b.v, b.feature)
-	r.Headlines = []report.Headline{{Topic: topic, Claim: chosen}, {Topic: topic + ", on average over its eigenspace", Claim: counting}}
+	r.Headlines = []report.Headline{{Topic: topic + ", taken by itself", Claim: chosen}, {Topic: topic + ", on average over its eigenspace", Claim: counting}}
 	if b.countingLeads() {
 		slices.Reverse(r.Headlines)
 	}
@@ -110,15 +110,14 @@ func (b boundReport) summarise(r *report.Result) {
 	r.Trend.Add("", "proved", chart.Solid, chosen.Log10)
 	r.Trend.Add("", countingKind, chart.Dashed, counting.Log10)
 
-	r.Summary.Add(0, boundOfTerm.Text(b.feature))
+	r.Summary.Add(0, boundOfTerm.Text(b.feature), bestTerm.Claim(provedSamples(b.best())))
 	if b.hasRidge() {
 		irrep := math.NaN()
 		if b.eigenfunction {
 			irrep = b.Irrep
 		}
-		r.Summary.Extend(bestTerm.Claim(provedSamples(b.best())), anyDataTerm.Claim(provedSamples(b.Sharp)))
-		r.Summary.Extend(ownKernelTerm.Claim(provedSamples(b.Paper)), symmetryTerm.Claim(provedSamples(irrep)))
-		r.Summary.Extend(anyFeatureTerm.Claim(provedSamples(b.Norm)))
+		r.Summary.Extend(anyDataTerm.Claim(provedSamples(b.Sharp)), ownKernelTerm.Claim(provedSamples(b.Paper)))
+		r.Summary.Extend(symmetryTerm.Claim(provedSamples(irrep)), anyFeatureTerm.Claim(provedSamples(b.Norm)))
 	}
 	r.Summary.Extend(countingTerm.Claim(counting))
 }

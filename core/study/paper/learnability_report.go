@@ -228,7 +228,7 @@ func (l learnabilityReport) answer(r *report.Result, f featureClaims) {
 		r.Say("%s takes %s; by extrapolation, %s.", report.Capital(share), f.sharp, f.extrapolated.Short())
 		r.Add("%s.", judged)
 		r.Add("The bound shows that this data is too little.")
-		r.Add("The larger number is a guess from its averages, and the truth may lie on either side.")
+		r.Add("The extrapolation, %s, is a guess from its averages, and the truth may lie on either side.", f.extrapolated.Short())
 	case f.sharp.Exceeded:
 		r.Say("%s takes %s.", report.Capital(share), f.sharp)
 		r.Add("%s.", judged)

@@ -43,6 +43,8 @@ func (t targetWords) whyNothingIsFollowed() string {
 	switch {
 	case t.Absent == nil && t.Beyond == nil:
 		return "the target is constant on this measure, so it has no part past degree 0"
+	case t.Sampled && t.LeftOut == 0:
+		return "the target has the same value at every point that was drawn from this measure"
 	case t.Absent == nil:
 		return fmt.Sprintf("the target has only parts of %s, and the limit is %d", listDegrees(t.Beyond, "and"), learnability.SpectrumDegree)
 	case t.Beyond != nil:

@@ -35,7 +35,7 @@ var (
 )
 
 const (
-	errNoRidge       = study.Uncovered("With ridge 0 there is no bound: the theorem divides by the ridge. Use any positive ridge.")
+	errNoRidge       = study.Uncovered("With ridge 0 the paper’s theorem gives no bound, since it divides by the ridge. Use any positive ridge.")
 	errNoCoordinates = study.Uncovered("Token sequences are not points with coordinates. The copying study runs regression on them, and spectrum and bound take them too.")
 	onlyCounting     = "With ridge 0 the paper’s theorem gives nothing, as it divides by the ridge. The counting bound holds, but for the mean over an eigenspace: one chosen feature may be learned sooner."
 )
