@@ -45,14 +45,7 @@ func (s *Selection) Block(rows []int) (Block, error) {
 	b.Floats = make([]float64, 0, b.Rows*b.Cols)
 	for _, row := range rows {
 		for _, f := range s.Features {
-			switch value := f.Column.At(row); {
-			case f.Level < 0:
-				b.Floats = append(b.Floats, value)
-			case value == f.Level:
-				b.Floats = append(b.Floats, 1)
-			default:
-				b.Floats = append(b.Floats, 0)
-			}
+			b.Floats = append(b.Floats, f.At(row))
 		}
 	}
 	return b, nil

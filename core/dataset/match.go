@@ -8,53 +8,81 @@ import (
 	"kernelscope/core/table"
 )
 
-// Match returns the same features in another table, found by name, over its complete rows. Its Target is nil if that
-// table lacks it. An error blames the field.
+// Match returns the same features in another table, found by name, over the rows that can be predicted for. Its
+// Target is nil if that table lacks it. An error blames the field.
 func (s *Selection) Match(other *table.Table, field string) (*Selection, error) {
-	m := &Selection{Table: other, Raw: s.Raw}
+	m := &Selection{Table: other, Raw: s.Raw, Fills: s.Fills}
 	counterpart, err := s.counterparts(other, field)
 	if err != nil {
 		return nil, err
 	}
 	m.Target = counterpart(s.Target)
-	known := map[*table.Column][]float64{}
 	for _, f := range s.Features {
-		c, level := counterpart(f.Column), f.Level
+		c := counterpart(f.Column)
 		switch {
 		case c == nil:
 			_, err := find(other, field, f.Column.Name)
 			return nil, err
 		case c.Problem != nil:
 			return nil, &ChoiceError{Field: field, Message: other.Name + ": " + c.Problem.Error(), Fixes: c.Problem.Fixes}
-		case level < 0 && c.Kind() != f.Column.Kind() && !isEmpty(c, m.Table.Rows):
+		case f.Kind != Indicator && f.Kind != Gap && c.Kind() != f.Column.Kind() && !isEmpty(c, other.Rows):
 			return nil, &ChoiceError{Field: field, Message: fmt.Sprintf("%s: column %s is of the kind %s, and the model was fitted on the kind %s", other.Name, c.Name, c.Kind(), f.Column.Kind())}
-		case level >= 0:
-			level = c.Value(f.Column.Format(level))
-			known[c] = append(known[c], level)
+		case f.Kind == Indicator:
+			f.Level = c.Value(f.Column.Format(f.Level))
+		case f.Kind == LevelMean:
+			f.codes = f.Column.Codes(c.Levels)
 		}
-		m.Features = append(m.Features, Feature{c, level})
+		f.Column = c
+		m.Features = append(m.Features, f)
 	}
-	unseen := 0
-	for row := range other.Rows {
-		if slices.ContainsFunc(m.Features, func(f Feature) bool { return math.IsNaN(f.Column.At(row)) }) {
-			m.Incomplete++
+	m.matchRows()
+	return m, nil
+}
+
+// matchRows picks the rows of a second table, and counts what is odd about them.
+func (s *Selection) matchRows() {
+	columns, gapped, unseen := s.Columns(), 0, 0
+	withGaps, _ := withMissing(s.Table, columns)
+	for row := range s.Table.Rows {
+		hasGap := slices.ContainsFunc(withGaps, func(c *table.Column) bool { return math.IsNaN(c.At(row)) })
+		if hasGap && s.lacks(columns, row) {
+			s.Incomplete++
 			continue
 		}
-		m.Rows = append(m.Rows, row)
-		for c, levels := range known {
-			if !slices.Contains(levels, c.At(row)) {
-				unseen++
-				break
-			}
+		s.Rows = append(s.Rows, row)
+		gapped += int(oneIf(hasGap))
+		unseen += int(oneIf(s.hasUnseenLevel(row)))
+	}
+	lacked := "a missing value"
+	if s.Fills {
+		lacked = "no feature at all"
+	}
+	note := func(count int, what string) {
+		if count > 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("Rows of %s with %s: %d.", s.Table.Name, what, count))
 		}
 	}
-	if m.Incomplete > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("Rows of %s with a missing value, and so no prediction: %d.", other.Name, m.Incomplete))
+	note(s.Incomplete, lacked+", and so no prediction")
+	note(gapped, "a gap that is filled")
+	note(unseen, "a category that the fit has not seen, which counts as none of the known ones")
+}
+
+func (s *Selection) hasUnseenLevel(row int) bool {
+	isKnown := false // among the indicators of one column, which stand together
+	for j, f := range s.Features {
+		if f.Kind != Indicator && f.Kind != LevelMean || math.IsNaN(f.Column.At(row)) {
+			continue
+		}
+		isKnown = isKnown || f.Kind == Indicator && f.At(row) == 1 || f.Kind == LevelMean && !math.IsNaN(f.At(row))
+		if j+1 < len(s.Features) && s.Features[j+1].Column == f.Column && s.Features[j+1].Kind == f.Kind {
+			continue
+		}
+		if !isKnown {
+			return true
+		}
+		isKnown = false
 	}
-	if unseen > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("Rows of %s with a category that the fit has not seen, which counts as none of the known ones: %d.", other.Name, unseen))
-	}
-	return m, nil
+	return false
 }
 
 // counterparts matches by name. Names made up from positions shift when the other file lacks the target, so it matches

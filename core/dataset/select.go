@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"kernelscope/core/internal/lazy"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/table"
 )
@@ -23,7 +22,24 @@ type Choice struct {
 	Classes         []string      // values of the label, or failing that of the target
 	Raw             bool          // identifiers stay, and pixels are not divided by 255
 	Only            *table.Column // if set, the one feature, in place of the table's own
+
+	Fills      bool // a row with gaps is kept
+	Derives    bool // a column that counts the rows is kept, and a date gets its cycles
+	ManyLevels ManyLevels
+	SplitBy    string // a column that is no feature unless Columns names it
 }
+
+// ManyLevels says what becomes of a text column with more than MaxLevels values, if those repeat.
+type ManyLevels int
+
+// The ways to take many levels.
+const (
+	LeftOut ManyLevels = iota
+	AsMeans
+	AsIndicators // up to mostIndicators
+)
+
+const mostIndicators = 1000
 
 // A Selection is the usable rows of a table, with the columns that are its features.
 type Selection struct {
@@ -32,14 +48,13 @@ type Selection struct {
 	Features   []Feature
 	Rows       []int
 	Incomplete int // rows left out for a missing value
+	Filled     int // cells
 	Notes      []string
 	Raw        bool // pixels are not divided by 255
-}
+	Fills      bool
 
-// A Feature is a numeric column, or the indicator of one value of a text column.
-type Feature struct {
-	Column *table.Column
-	Level  float64 // -1 for a numeric column
+	SplitBy     *table.Column // whose values are never on both sides of a split, or nil
+	Individuals *table.Column // the first one of many names that repeat, or nil
 }
 
 // A ChoiceError blames one field of a Choice, by its name in lower case.
@@ -66,9 +81,14 @@ func find(t *table.Table, field, name string) (*table.Column, error) {
 
 // Select applies a choice to a table.
 func Select(t *table.Table, choice Choice) (s *Selection, err error) {
-	s = &Selection{Table: t, Notes: slices.Clone(t.Notes), Raw: choice.Raw}
+	s = &Selection{Table: t, Notes: slices.Clone(t.Notes), Raw: choice.Raw, Fills: choice.Fills}
 	if choice.Target != "" {
 		if s.Target, err = find(t, "target", choice.Target); err != nil {
+			return nil, err
+		}
+	}
+	if choice.SplitBy != "" {
+		if s.SplitBy, err = find(t, "split-by", choice.SplitBy); err != nil {
 			return nil, err
 		}
 	}
@@ -86,31 +106,12 @@ func Select(t *table.Table, choice Choice) (s *Selection, err error) {
 	if err != nil {
 		return nil, err
 	}
-	gapped, worst := withMissing(t, checked)
-	s.Rows = make([]int, 0, t.Rows)
-	for row := range t.Rows {
-		switch {
-		case !inClasses(row):
-		case slices.ContainsFunc(gapped, func(c *table.Column) bool { return math.IsNaN(c.At(row)) }):
-			s.Incomplete++
-		default:
-			s.Rows = append(s.Rows, row)
-		}
+	if err := s.pickRows(used, inClasses); err != nil {
+		return nil, err
 	}
-	if s.Incomplete > 0 {
-		message := fmt.Sprintf("%d of %d rows are left out for a missing value, most often in %s", s.Incomplete, s.Incomplete+len(s.Rows), worst.Name)
-		if s.Notes = append(s.Notes, message+"."); len(s.Rows) == 0 {
-			return nil, &ChoiceError{Field: "ignore", Message: message + "; ignore that column"}
-		}
-	}
-	for _, c := range used {
-		if c.Levels == nil {
-			s.Features = append(s.Features, Feature{c, -1})
-			continue
-		}
-		for _, level := range Distinct(c, s.Rows) {
-			s.Features = append(s.Features, Feature{c, level})
-		}
+	s.addFeatures(used, choice)
+	if s.Fills {
+		s.markGaps(used)
 	}
 	if len(s.Features) > table.MaxColumns {
 		return nil, &ChoiceError{Field: "columns", Message: fmt.Sprintf("the columns make %d features, and the limit is %d", len(s.Features), table.MaxColumns)}
@@ -125,20 +126,6 @@ func (s *Selection) doubted(c *table.Column) error {
 		d.Fixes = append(slices.Clone(d.Fixes), table.Fix{Option: "ignore", Value: c.Name, Effect: "leave the column out", Cause: d.Cause})
 	}
 	return &ChoiceError{Field: "data", Message: s.Table.Name + ": " + d.Error(), Fixes: d.Fixes}
-}
-
-// withMissing returns the columns that lack a value somewhere, and the one that lacks most.
-func withMissing(t *table.Table, columns []*table.Column) (gapped []*table.Column, worst *table.Column) {
-	most := 0
-	for j, summary := range t.Summarise(columns) {
-		if summary.Missing > 0 {
-			gapped = append(gapped, columns[j])
-		}
-		if summary.Missing > most {
-			most, worst = summary.Missing, columns[j]
-		}
-	}
-	return gapped, worst
 }
 
 func isEmpty(c *table.Column, rows int) bool {
@@ -166,75 +153,6 @@ func Distinct(c *table.Column, rows []int) []float64 {
 		return cmp.Compare(a, b)
 	})
 	return values
-}
-
-func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error) {
-	if choice.Only != nil {
-		return []*table.Column{choice.Only}, nil
-	}
-	t, label := s.Table, s.Table.Find(table.Label)
-	named := map[*table.Column]string{}
-	for _, given := range []struct {
-		field string
-		names []string
-	}{{"columns", choice.Columns}, {"ignore", choice.Ignore}} {
-		for _, name := range given.names {
-			c, err := find(t, given.field, name)
-			if err != nil {
-				return nil, err
-			}
-			named[c] = given.field
-		}
-	}
-	var identifiers []*table.Column
-	for i := range t.Columns {
-		c := &t.Columns[i]
-		switch {
-		case c == s.Target || c.IsLabel || c == label && s.Target == nil || named[c] == "ignore" || choice.Columns != nil && named[c] == "":
-		case i >= len(t.Columns)-t.Image.Pixels():
-			used = append(used, c)
-		case isEmpty(c, t.Rows):
-			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is empty.", c.Name))
-		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows):
-			identifiers = append(identifiers, c)
-		case len(c.Levels) > MaxLevels && c.Problem == nil:
-			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is text with %d distinct values, and the limit is %d.", c.Name, len(c.Levels), MaxLevels))
-		default:
-			used = append(used, c)
-		}
-	}
-	if used == nil && len(identifiers) == 1 && identifiers[0].Levels == nil { // a series against its step number
-		return identifiers, nil
-	}
-	for _, c := range identifiers {
-		s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out as a row number or identifier. Name it in ‹columns› to use it.", c.Name))
-	}
-	if used == nil {
-		return nil, &ChoiceError{Field: "columns", Message: t.Name + " has no column left to use as a feature. " + strings.Join(s.Notes, " ")}
-	}
-	return used, nil
-}
-
-var identifierName = lazy.Regexp(`^(?i:id|index|idx|uuid|row|rows?[ _.]?(id|names?|number|no)|no\.?|nr\.?|#|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)$|[a-z](Id|ID)$`)
-
-// isIdentifier goes by the name, or by values that count the rows, or by text that never repeats.
-func isIdentifier(c *table.Column, rows int) bool {
-	if identifierName().MatchString(c.Name) {
-		return true
-	}
-	if c.Levels != nil {
-		return len(c.Levels) == rows && rows >= 5 && rows <= MaxLevels && c.Problem == nil
-	}
-	// pandas and R leave their row numbers unnamed. Sampling shuffles them and leaves gaps, and joining repeats them.
-	seen, top := map[float64]bool{}, 0.0
-	for row := range rows {
-		value := c.At(row)
-		if seen[value] && !c.RowNames || value != math.Floor(value) || value < 0 || c.IsDate {
-			return false
-		}
-		seen[value], top = true, max(top, value)
-	}
-	return rows >= 5 && top <= float64(rows) || c.RowNames
 }
 
 func (s *Selection) classFilter(classes []string) (func(row int) bool, error) {

@@ -21,10 +21,13 @@ type Preparation struct {
 	Whiten      bool
 	NoCenter    bool
 	Signs       bool // each coordinate ends as +1 if it is above 0, and otherwise as -1
+
+	Like *Transform // if set, its centre, scale and directions are kept
 }
 
 // A Transform is a Preparation fitted to some rows.
 type Transform struct {
+	Cleaning
 	Centre, Scale linalg.Vector // of each stored feature; Centre is nil if nothing is subtracted, Scale if all are alike
 	Directions    linalg.Matrix // a row for each component, whitening included
 	Variances     []float64     // along each component, with divisor n - 1
@@ -35,6 +38,9 @@ type Transform struct {
 
 // Fit fits the preparation to the block's rows.
 func (p Preparation) Fit(ctx context.Context, pool work.Pool, b Block) (*Transform, error) {
+	if p.Like != nil {
+		return new(*p.Like), nil
+	}
 	t := &Transform{Signs: p.Signs}
 	if p.Components > b.Cols {
 		return nil, &ChoiceError{Field: "pca", Message: fmt.Sprintf("‹pca› asks for %d components of only %d features", p.Components, b.Cols)}
@@ -82,10 +88,12 @@ func (p Preparation) Points(ctx context.Context, pool work.Pool, s *Selection, r
 	if err != nil {
 		return nil, block, err
 	}
+	cleaning := fitCleaning(s, rows, block)
 	t, err := p.Fit(ctx, pool, block)
 	if err != nil {
 		return nil, block, err
 	}
+	t.Cleaning = cleaning
 	if block.Bytes != nil && t.Centre == nil && t.Directions.Rows == 0 && !t.Signs {
 		return t, block, nil
 	}
@@ -99,6 +107,7 @@ func (t *Transform) Coordinates(ctx context.Context, s *Selection, rows []int) (
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
+	t.apply(s.Features, block)
 	return t.Apply(ctx, block)
 }
 

@@ -38,7 +38,7 @@ type variations struct {
 // vary returns none where the coordinates are not the columns, or where there are several outputs.
 func (p Problem) vary(s Split) (v variations) {
 	features := p.Selection.Features
-	columns := slices.Compact(list.Map(features, func(f dataset.Feature) *table.Column { return f.Column }))
+	columns := p.Selection.Columns()
 	if p.IsNumbered || p.Preparation.Components > 0 || s.Y.Rows > 1 || len(columns) > mostVariedColumns || s.X.Rows < variedRows {
 		return v
 	}
@@ -48,6 +48,9 @@ func (p Problem) vary(s Split) (v variations) {
 		own := list.Filter(list.Count(len(features)), func(j int) bool { return features[j].Column == c })
 		donors, effect := slices.Clone(donorRows), Effect{Column: c}
 		if c.Levels == nil {
+			if donors = list.Filter(donors, func(i int) bool { return !math.IsNaN(c.At(s.Rows[i])) }); donors == nil {
+				continue
+			}
 			slices.SortFunc(donors, func(a, b int) int { return cmp.Compare(s.X.At(a, own[0]), s.X.At(b, own[0])) })
 		}
 		donors = list.Map(EffectQuantiles, func(q float64) int { return donors[int(q*float64(len(donors)))] })
@@ -102,7 +105,7 @@ func (p Problem) Clock() *table.Column {
 	}
 	first := s.Features[0].Column
 	for i := 1; i < len(s.Rows); i++ {
-		if first.Levels != nil || first.At(s.Rows[i]) <= first.At(s.Rows[i-1]) {
+		if first.Levels != nil || !(first.At(s.Rows[i]) > first.At(s.Rows[i-1])) {
 			return nil
 		}
 	}
@@ -115,7 +118,10 @@ func (p Problem) holdOutLast(ctx context.Context, pool work.Pool) (Split, error)
 	if clock == nil {
 		return Split{}, nil
 	}
-	times := slices.Sorted(slices.Values(list.Map(p.Rows, clock.At)))
+	times := slices.Sorted(slices.Values(list.Known(list.Map(p.Rows, clock.At))))
+	if len(times) < len(p.Rows)/2 {
+		return Split{}, nil
+	}
 	start := times[len(times)-min(len(times)/heldOutShare, mostHeldOut)]
 	earlier := list.Filter(p.Rows, func(row int) bool { return clock.At(row) < start })
 	if len(earlier) < len(p.Rows)/2 {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"kernelscope/core/dataset"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/solve"
 	"kernelscope/core/work"
@@ -16,7 +17,6 @@ import (
 const (
 	// MostFactoredRows is the most for which a tuned fit is exact, whatever the memory.
 	MostFactoredRows  = 8000
-	mostWidenedRows   = 2000 // past this, tuning has seen too few of the rows to flatter the intervals
 	mostBaselineWidth = 4000
 )
 
@@ -30,201 +30,150 @@ type Evaluation struct {
 	Queried, Held  Prediction // at the problem's further rows, and at the held-out ones
 	Test           float64
 	Linear, Flat   float64 // the baselines' scores on the held-out rows
-	LeftOut        float64 // the score of leaving out each row in turn
+	BeatsFlat      bool    // by more than chance
+	LeftOut        float64 // the score of leaving out in turn each row that the metric was not learned from
 	LeftOutSquares float64 // its mean squared error on the outputs
 	Iterated       bool    // so there is no leave-one-out error, likelihood or variance
-	Copies         int     // rows that were merged with an earlier one
 	Ahead          float64 // the score on the last rows of a fit to the earlier ones, if they are ordered in time
-	Sharpness      float64 // see Classes.Probabilities
-	Effects        []Effect
-	Transform      *dataset.Transform // of the model
-	Features       int
-	Notes          []string
+	Unseen         float64 // that on individuals of which a fit has seen no row, if rows repeat individuals
+	Repeats
+	Calibration
+	Effects   []Effect
+	Transform *dataset.Transform // of the model
+	Features  int
+	Notes     []string
 }
 
-// A job is one fit, and what is wanted of it while its factor exists.
-type job struct {
-	Sample
-	Settings
-	Queries     linalg.Matrix
-	Variations  linalg.Matrix // further queries, of which only the means are wanted
-	LeaveOneOut bool
-	Budget      int
+// A part is a split with its fit. One that is not wanted has no rows.
+type part struct {
+	Split
+	fitted
+	place []int // of each training row among the fit's points
 }
 
-type fitted struct {
-	Model      *Model
-	Prediction Prediction
-	LeftOut    linalg.Matrix
-	Varied     linalg.Matrix
-}
-
-func (j job) run(ctx context.Context, pool work.Pool, method solve.Method, progress func(float64)) (f fitted, err error) {
-	f.Model, err = Fit(ctx, pool, j.Sample, j.Settings, method, progress)
-	if err != nil {
-		return fitted{}, err
-	}
-	if j.LeaveOneOut && f.Model.IsProcess {
-		if f.LeftOut, err = f.Model.LeaveOneOut(ctx); err != nil {
-			return fitted{}, err
-		}
-		if j.Intercept && j.Y.Rows == 1 && j.X.Rows <= mostWidenedRows {
-			f.Model.widen(f.LeftOut)
-		}
-	}
-	if j.Variations.Rows > 0 {
-		varied, err := f.Model.predict(ctx, j.Variations, false)
-		if f.Varied = varied.Means; err != nil {
-			return fitted{}, err
-		}
-	}
-	f.Prediction, err = f.Model.Predict(ctx, j.Queries)
-	f.Model.process = nil // the factor's memory goes to the next job
-	return f, err
-}
-
-// runSpread is for a fit that is local or on centres, whose work lies in predicting and is spread over the workers.
-func (j job) runSpread(ctx context.Context, pool work.Pool, progress func(float64)) (f fitted, err error) {
-	if f.Model, err = Fit(ctx, pool, j.Sample, j.Settings, solve.AlwaysFactor, nil); err != nil {
-		return f, err
-	}
-	if f.Prediction, err = f.Model.PredictOn(ctx, pool, j.Queries, progress); err != nil {
-		return f, err
-	}
-	varied, err := f.Model.PredictOn(ctx, pool, j.Variations, func(float64) {})
-	f.Varied = varied.Means
-	return f, err
-}
-
-func (j job) iterates(pool work.Pool) bool {
-	return j.isExact() && j.X.Rows > FactoredRows(pool)
-}
-
-func (j job) spreads() bool { return j.Neighbours > 0 || j.Centres > 0 }
-
-// takesAllWorkers reports a job that cannot run beside another.
-func (j job) takesAllWorkers(pool work.Pool) bool {
-	return j.iterates(pool) || j.spreads() || j.Cost > 0 && j.Y.Rows > 1
-}
-
-// runHere factors on the worker that it is called on.
-func (j job) runHere(ctx context.Context, memory *work.Memory) (fitted, error) {
-	memory.Release()
-	return j.run(ctx, work.NewLocal(1, j.Budget), solve.AlwaysFactor, nil)
-}
-
-var fitTask = work.Define("fit", func(ctx context.Context, memory *work.Memory, j job) (fitted, error) {
-	return j.runHere(ctx, memory)
-})
-
-func (s Split) job(settings Settings) (j job, place []int) {
-	j = job{Sample: Sample{X: s.X, Y: s.Y}, Settings: settings, Queries: s.Queries}
-	if settings.Cost == 0 {
-		j.Sample, place = Merge(s.X, s.Y)
-	}
-	return j, place
-}
+// parts are the fits of an evaluation, the largest first.
+type parts struct{ whole, scored, ahead, unseen part }
 
 // Evaluate scores the fit to the training rows of the split that HoldOut gave. It also fits all rows, unless they are
 // many and there is nothing to predict or keep.
 func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, settings Settings, progress func(float64)) (Evaluation, error) {
-	scoredJob, _ := scored.job(settings)
+	all, err := p.split(ctx, pool, scored, settings)
+	if err != nil {
+		return Evaluation{}, err
+	}
 	variations := p.vary(scored)
-	scoredJob.Variations = variations.queries
-	jobs := []job{scoredJob}
-	ahead, err := p.holdOutLast(ctx, pool)
+	iterated, err := all.fit(ctx, pool, settings, variations.queries, progress)
 	if err != nil {
 		return Evaluation{}, err
 	}
-	if ahead.QueryRows != nil {
-		aheadJob, _ := ahead.job(settings)
-		jobs = append(jobs, aheadJob)
+	kept := all.scored
+	if all.whole.Model != nil {
+		kept = all.whole
 	}
-	whole, place := scored, []int(nil)
-	isLarge := scoredJob.X.Rows > MostFactoredRows && scoredJob.takesAllWorkers(pool)
-	fitsWhole := !isLarge || p.Keep || p.Query != nil
-	if fitsWhole {
-		if whole, err = p.Whole(ctx, pool); err != nil {
-			return Evaluation{}, err
-		}
-		var wholeJob job
-		wholeJob, place = whole.job(settings)
-		wholeJob.LeaveOneOut, jobs[0].LeaveOneOut = true, wholeJob.X.Rows <= mostWidenedRows
-		jobs = slices.Insert(jobs, 0, wholeJob)
-	}
-	fits, err := runAll(ctx, pool, jobs, progress)
-	if err != nil {
-		return Evaluation{}, err
-	}
-	if !fitsWhole {
-		fits = slices.Insert(fits, 0, fitted{})
-	}
-
-	truth := p.Truth(scored.QueryRows)
 	e := Evaluation{
-		Model: fits[0].Model, Queried: fits[0].Prediction, Held: fits[1].Prediction,
-		Test: p.Classes.Score(fits[1].Prediction.Means, truth), Flat: p.Classes.Score(Constant(scored.Y, len(truth)), truth),
-		Linear: math.NaN(), LeftOut: math.NaN(), LeftOutSquares: math.NaN(),
-		Iterated: jobs[0].iterates(pool), Copies: scored.Copies, Features: whole.X.Cols, Notes: whole.Transform.Notes,
-		Transform: whole.Transform, Effects: variations.effects(fits[1].Varied), Ahead: math.NaN(),
+		Model: all.whole.Model, Iterated: iterated, Repeats: scored.Repeats, Effects: variations.effects(all.scored.Varied),
+		Transform: kept.Transform, Features: kept.X.Cols, Notes: kept.Transform.Notes,
+	}
+	if err := p.calibrate(ctx, &e, all, settings); err != nil {
+		return e, err
 	}
 	if p.IsNumbered { // a further row's own value is not given
 		e.Queried.Variances = nil
 	}
-	if ahead.QueryRows != nil {
-		e.Ahead = p.Classes.Score(fits[2].Prediction.Means, p.Truth(ahead.QueryRows))
-	}
-	unseen, unseenTruth := e.Held.Means, truth
-	if left := fits[0].LeftOut; left.Rows > 0 {
-		byRow := left.PickCols(place)
-		miss := floats.Distance(byRow.Data, whole.Y.Data, 2)
-		unseen, unseenTruth = byRow, p.Truth(p.Rows) // these are five times as many
-		e.LeftOut, e.LeftOutSquares = p.Classes.Score(unseen, unseenTruth), miss*miss/float64(len(byRow.Data))
-	}
-	if p.Classes != nil {
-		e.Sharpness = p.Classes.calibrate(unseen, unseenTruth)
-	}
-	if len(truth) > 0 && !p.IsNumbered && min(scored.X.Rows, scored.X.Cols) <= mostBaselineWidth {
-		means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
-		if err != nil {
-			return e, err
-		}
-		e.Linear = p.Classes.Score(means, truth)
-	}
-	return e, nil
+	return e, p.score(ctx, &e, all)
 }
 
-// runAll runs the jobs, of which the first is the largest, side by side as far as the budget allows. Those that
-// spread over all the workers take turns.
-func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float64)) ([]fitted, error) {
-	fits, done := make([]fitted, len(jobs)), 0.0
-	within := func(fraction float64) { progress((done + fraction) / float64(len(jobs))) }
-	if jobs[0].takesAllWorkers(pool) {
-		for i, j := range jobs {
-			var err error
-			if j.spreads() {
-				fits[i], err = j.runSpread(ctx, pool, within)
-			} else {
-				fits[i], err = j.run(ctx, pool, solve.Fastest, within)
-			}
-			if err != nil {
-				return nil, err
-			}
-			done++
+func (p Problem) split(ctx context.Context, pool work.Pool, scored Split, settings Settings) (all parts, err error) {
+	if settings.Metric.IsLearned() { // it holds in the coordinates that it was learned in, and its rows stay the first
+		p.Preparation.Like = scored.Transform
+		p.Rows = slices.Concat(scored.Rows, p.Order.Of(scored.QueryRows, "joined", 0))
+	}
+	all.scored.Split = scored
+	if all.ahead.Split, err = p.holdOutLast(ctx, pool); err != nil {
+		return all, err
+	}
+	if all.unseen.Split, err = p.holdOutIndividuals(ctx, pool); err != nil {
+		return all, err
+	}
+	isLarge := scored.X.Rows > MostFactoredRows && job{Sample: Sample{X: scored.X, Y: scored.Y}, Settings: settings}.takesAllWorkers(pool)
+	if !isLarge || p.Keep || p.Query != nil {
+		all.whole.Split, err = p.Whole(ctx, pool)
+	}
+	return all, err
+}
+
+// fit reports whether the largest fit iterated.
+func (all *parts) fit(ctx context.Context, pool work.Pool, settings Settings, variations linalg.Matrix, progress func(float64)) (bool, error) {
+	wanted := list.Filter([]*part{&all.whole, &all.scored, &all.ahead, &all.unseen}, func(p *part) bool { return p.Rows != nil })
+	jobs := list.Map(wanted, func(p *part) (j job) {
+		p.Repeats = all.scored.Repeats
+		j, p.place = p.job(settings)
+		j.LeaveOneOut = p == &all.whole
+		if p == &all.scored {
+			j.Variations = variations
 		}
-		return fits, nil
-	}
-	if jobs[0].Cost == 0 {
-		pool = work.Sharing(pool, solve.FactorBytes(jobs[0].X.Rows))
-	}
-	within(0)
-	err := fitTask.Each(ctx, pool, len(jobs), func(i int) job {
-		jobs[i].Budget = work.Share(pool)
-		return jobs[i]
-	}, func(i int, f fitted) {
-		fits[i] = f
-		done++
-		within(0)
+		return j
 	})
-	return fits, err
+	fits, err := runAll(ctx, pool, jobs, progress)
+	for i := 0; i < len(fits) && err == nil; i++ {
+		wanted[i].fitted = fits[i]
+	}
+	return jobs[0].iterates(pool), err
+}
+
+// evidenceOf leaves each row out in turn if the fit can, which gives up to five times as many as were held out.
+func (p Problem) evidenceOf(all parts, settings Settings) (e evidence, isLeftOut bool) {
+	whole, scored := all.whole, all.scored
+	if whole.LeftOut.Variances == nil {
+		return evidence{scored.Prediction, scored.Queries, p.Truth(scored.QueryRows), scored.QueryRows}, false
+	}
+	unseen := list.Filter(list.Count(len(whole.Rows)), func(i int) bool { return whole.place[i] >= settings.Metric.Taught || i >= len(scored.Rows) })
+	rows := list.Pick(whole.Rows, unseen)
+	prediction := whole.Model.leftOutRows(whole.LeftOut, whole.Y.PickCols(unseen), list.Pick(whole.place, unseen))
+	return evidence{prediction, whole.X.Pick(unseen), p.Truth(rows), rows}, true
+}
+
+// calibrate also scores the rows that were left out.
+func (p Problem) calibrate(ctx context.Context, e *Evaluation, all parts, settings Settings) (err error) {
+	seen, isLeftOut := p.evidenceOf(all, settings)
+	e.LeftOut, e.LeftOutSquares = math.NaN(), math.NaN()
+	if isLeftOut {
+		miss := floats.Distance(seen.Means.Data, p.Classes.Encode(seen.truth).Data, 2)
+		e.LeftOut, e.LeftOutSquares = p.Classes.Score(seen.Means, seen.truth), miss*miss/float64(len(seen.Means.Data))
+	}
+	if p.Selection.SplitBy != nil { // a row that is left out alone still has its group
+		seen, _ = p.evidenceOf(parts{scored: all.scored}, settings)
+	}
+	if e.Calibration, err = seen.calibrate(ctx, settings, p.Classes, func(int) bool { return true }); err != nil {
+		return err
+	}
+	if e.Held, err = seen.calibrateHeld(ctx, settings, p.Classes, all.scored.Split, all.scored.Prediction); err != nil {
+		return err
+	}
+	if p.Query != nil {
+		e.Queried, err = e.Apply(ctx, settings, p.Classes, all.whole.Queries, all.whole.Prediction)
+	}
+	return err
+}
+
+func (p Problem) score(ctx context.Context, e *Evaluation, all parts) error {
+	scored, truth := all.scored, p.Truth(all.scored.QueryRows)
+	flat := Constant(scored.Y, len(truth))
+	e.Test, e.Flat, e.Linear = p.Classes.Score(e.Held.Outputs(), truth), p.Classes.Score(flat, truth), math.NaN()
+	e.BeatsFlat = p.Classes.beats(e.Held.Outputs(), flat, truth)
+	scoreOf := func(other part) float64 {
+		if p.Classes != nil {
+			other.Prediction.Chances = e.Odds.chances(p.Classes, other.Prediction.Means)
+		}
+		return p.Classes.Score(other.Prediction.Outputs(), p.Truth(other.QueryRows))
+	}
+	e.Ahead, e.Unseen = scoreOf(all.ahead), scoreOf(all.unseen)
+	if len(truth) == 0 || p.IsNumbered || min(scored.X.Rows, scored.X.Cols) > mostBaselineWidth {
+		return nil
+	}
+	means, err := Linear(ctx, scored.X, scored.Y, scored.Queries)
+	if err == nil {
+		e.Linear = p.Classes.Score(means, truth)
+	}
+	return err
 }

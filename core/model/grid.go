@@ -99,24 +99,35 @@ func (t tuner) descend(ctx context.Context, start Settings, rows int) (trial, er
 
 // losses returns each candidate's leave-one-out error on the first rows.
 func (t tuner) losses(ctx context.Context, candidates []Settings, rows int) ([]float64, error) {
-	head, losses := t.sample.Head(rows), make([]float64, len(candidates))
-	budget := solve.FactorBytes(head.X.Rows)
-	return losses, lossTask.Each(ctx, work.Sharing(t.pool, budget), len(candidates), func(i int) job {
+	head := t.sample.Head(rows)
+	return t.lossesOf(ctx, candidates, head, head.X.Rows)
+}
+
+// lossesOf counts the errors of the first few points only.
+func (t tuner) lossesOf(ctx context.Context, candidates []Settings, sample Sample, judges int) ([]float64, error) {
+	losses, budget := make([]float64, len(candidates)), solve.FactorBytes(sample.X.Rows)
+	return losses, lossTask.Each(ctx, work.Sharing(t.pool, budget), len(candidates), func(i int) lossJob {
 		settings := candidates[i]
 		settings.Intercept, settings.Cost, settings.Neighbours, settings.Centres = true, 0, 0, 0
-		return job{Sample: head, Settings: settings, LeaveOneOut: true, Budget: budget}
+		return lossJob{job{Sample: sample, Settings: settings, LeaveOneOut: true, Budget: budget}, judges}
 	}, func(i int, loss float64) { losses[i] = loss })
 }
 
-// lossTask returns the sum of the squared leave-one-out errors, or +Inf if the solver refuses.
-var lossTask = work.Define("loss", func(ctx context.Context, memory *work.Memory, j job) (float64, error) {
-	f, err := j.runHere(ctx, memory)
+type lossJob struct {
+	Job    job
+	Judges int
+}
+
+// lossTask returns the sum of the first points' squared leave-one-out errors, or +Inf if the solver refuses.
+var lossTask = work.Define("loss", func(ctx context.Context, memory *work.Memory, j lossJob) (float64, error) {
+	f, err := j.Job.runHere(ctx, memory)
 	if _, refused := errors.AsType[*solve.Refusal](err); refused {
 		return math.Inf(1), nil
+	} else if err != nil {
+		return 0, err
 	}
-	sum := j.loss(f.LeftOut)
-	if math.IsNaN(sum) {
-		return math.Inf(1), err
+	if sum := f.Model.leftOutLoss(f.LeftOut, j.Judges); !math.IsNaN(sum) {
+		return sum, nil
 	}
-	return sum, err
+	return math.Inf(1), nil
 })

@@ -46,6 +46,19 @@ func closest(kept []neighbour, squares []float64, k int) []neighbour {
 	return kept[:min(k, len(kept))]
 }
 
+// eachNearest visits each query with the k points that are nearest to it, in order.
+func eachNearest(ctx context.Context, queries, points linalg.Matrix, k int, visit func(query int, rows []int)) error {
+	var kept []neighbour
+	squaredDistance := kernel.Metric(func([]float64) {})
+	return operator.Cross(ctx, squaredDistance, queries, points, func(first int, squares linalg.Matrix) error {
+		for i := range squares.Rows {
+			kept = closest(kept[:0], squares.Row(i), k)
+			visit(first+i, list.Map(kept, func(n neighbour) int { return n.row }))
+		}
+		return nil
+	})
+}
+
 // A neighbourhood is the rows nearest to one query, which comes after them in the lower triangle of squared distances.
 type neighbourhood struct {
 	squares, y linalg.Matrix
@@ -58,22 +71,14 @@ func (s Sample) neighbourhoods(ctx context.Context, queries linalg.Matrix, k int
 	if skipNearest {
 		skipped = 1
 	}
-	var kept []neighbour
-	squaredDistance := kernel.Metric(func([]float64) {})
-	return operator.Cross(ctx, squaredDistance, queries, s.X, func(first int, squares linalg.Matrix) error {
-		for i := range squares.Rows {
-			kept = closest(kept[:0], squares.Row(i), k+skipped)
-			rows := list.Map(kept[skipped:], func(n neighbour) int { return n.row })
-			points := linalg.New(len(rows)+1, s.X.Cols)
-			n := neighbourhood{y: s.Y.PickCols(rows), counts: list.Pick(s.Counts, rows)}
-			for at, row := range rows {
-				copy(points.Row(at), s.X.Row(row))
-				linalg.AddScaled(-1, queries.Row(first+i), points.Row(at))
-			}
-			n.squares = kernel.NewDistances(points).Among()
-			visit(first+i, n)
+	return eachNearest(ctx, queries, s.X, k+skipped, func(query int, rows []int) {
+		rows = rows[skipped:]
+		points := linalg.New(len(rows)+1, s.X.Cols)
+		for at, row := range rows {
+			copy(points.Row(at), s.X.Row(row))
+			linalg.AddScaled(-1, queries.Row(query), points.Row(at))
 		}
-		return nil
+		visit(query, neighbourhood{kernel.NewDistances(points).Among(), s.Y.PickCols(rows), list.Pick(s.Counts, rows)})
 	})
 }
 

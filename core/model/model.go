@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
@@ -24,6 +25,7 @@ type Settings struct {
 	Intercept bool    // also scales the process's variance to the targets
 	Cost      float64 // above 0, a support vector machine on targets of +-1, whose rows must not be merged
 
+	Metric     Metric
 	Stretch    linalg.Vector // a factor for each coordinate, which gives each a length of its own; may be nil
 	Neighbours int           // above 0, regression with a radial kernel on that many nearest rows
 	Centres    int           // above 0, regression on the kernel's values at that many rows
@@ -34,7 +36,7 @@ func (s Settings) isExact() bool { return s.Cost == 0 && s.Neighbours == 0 && s.
 
 func (s Settings) stretched(x linalg.Matrix) linalg.Matrix {
 	if s.Stretch == nil {
-		return x
+		return s.Metric.apply(x)
 	}
 	x = x.Clone()
 	for i := range x.Rows {
@@ -53,7 +55,6 @@ type Model struct {
 	// Of a regression that was factored, and so is a Gaussian process too:
 	IsProcess     bool
 	Amplitude     float64 // the factor on the first output's covariance
-	Widening      float64 // if above 1, the factor on an interval's variance that the leave-one-out errors call for
 	LogLikelihood float64 // of the rows before merging
 
 	Objective float64 // of a support vector machine
@@ -68,6 +69,30 @@ type Prediction struct {
 	Means     linalg.Matrix // a row for each output, a column for each point
 	Variances linalg.Vector // of the noise-free function, for a process with one output
 	Noises    linalg.Vector // the variances to add for a new observation
+	Chances   linalg.Matrix // a row for each class, once it is calibrated
+}
+
+// Pick returns what it says about some of its points.
+func (p Prediction) Pick(points []int) Prediction {
+	picked := Prediction{Means: p.Means.PickCols(points)}
+	if p.Variances != nil {
+		picked.Variances, picked.Noises = list.Pick(p.Variances, points), list.Pick(p.Noises, points)
+	}
+	if p.Chances.Rows > 0 {
+		picked.Chances = p.Chances.PickCols(points)
+	}
+	return picked
+}
+
+// Outputs returns what Classes decide by: the means or, with chances, numbers that rank the classes as those do.
+func (p Prediction) Outputs() linalg.Matrix {
+	switch p.Chances.Rows {
+	case 0:
+		return p.Means
+	case 2:
+		return linalg.FromRows(floats.SubTo(make([]float64, p.Chances.Cols), p.Chances.Row(1), p.Chances.Row(0)))
+	}
+	return p.Chances
 }
 
 // Fit fits within the pool's budget. Regression is factored here if the method says so, and otherwise may iterate on
@@ -115,14 +140,21 @@ func (m *Model) asProcess(ctx context.Context) (_ *solve.Process, err error) {
 
 // weigh sets the log marginal likelihood and the amplitude: the most likely one, or 1 without an intercept.
 func (m *Model) weigh(ctx context.Context) error {
-	copies, logCounts := floats.Sum(m.Counts)-float64(m.X.Rows), 0.0
-	for _, count := range m.Counts {
+	copies, observations, logCounts := floats.Sum(m.Counts)-float64(m.X.Rows), float64(m.X.Rows), 0.0
+	for i, count := range m.Counts {
 		logCounts += math.Log(count)
+		if m.isReplicated(i) && m.Ridge > 0 { // exact copies say nothing about the noise
+			observations += count - 1
+		}
 	}
-	for output, scatter := range slices.Backward(m.Scatter) {
+	for output := m.Y.Rows - 1; output >= 0; output-- {
+		scatter := floats.Sum(m.Scatter.Row(output))
 		m.Amplitude = 1
-		if m.Intercept { // exact copies say nothing about the noise, so it goes by the distinct points
-			m.Amplitude = max(m.process.Misfits[output], 0) / float64(m.X.Rows)
+		if m.Intercept {
+			m.Amplitude = max(m.process.Misfits[output], 0) / observations
+		}
+		if m.Intercept && m.Ridge > 0 {
+			m.Amplitude += scatter / m.Ridge / observations
 		}
 		distinct, err := m.process.LogLikelihood(ctx, output, m.Amplitude)
 		if err != nil {
@@ -182,37 +214,8 @@ func (m *Model) predictWithVariances(ctx context.Context, x linalg.Matrix) (Pred
 		}
 		variances, err := process.Variances(ctx, cross, kernel.Diagonal(m.Kernel, x.RowRange(first, first+cross.Rows)))
 		linalg.Scale(m.Amplitude, variances)
-		for _, variance := range variances {
-			p.Variances, p.Noises = append(p.Variances, variance), append(p.Noises, max(1, m.Widening)*(variance+m.Noise())-variance)
-		}
+		p.Variances, p.Noises = append(p.Variances, variances...), append(p.Noises, slices.Repeat([]float64{m.Noise()}, len(variances))...)
 		return err
 	})
 	return p, err
-}
-
-// LeaveOneOut returns, for each output of a process, the prediction of each point by a fit without it.
-func (m *Model) LeaveOneOut(ctx context.Context) (linalg.Matrix, error) {
-	process, err := m.asProcess(ctx)
-	if err != nil {
-		return linalg.Matrix{}, err
-	}
-	predictions, err := process.LeaveOneOut(ctx)
-	if err == nil {
-		linalg.Combine(1, m.Y.Data, -1, predictions.Data)
-	}
-	return predictions, err
-}
-
-// widen makes the 95% interval hold that share of the leave-one-out errors, which may have heavier tails than normal.
-func (m *Model) widen(leftOut linalg.Matrix) {
-	const share, normalSquare = 0.95, 3.841459 // the square of a normal variable is below that so often
-	squares := make([]float64, m.X.Rows)
-	for i, predicted := range leftOut.Row(0) { // a residual's variance is the amplitude over (A^-1)_ii, which is weight/residual
-		squares[i] = (m.Y.At(0, i) - predicted) * m.Weights.At(0, i) / m.Amplitude
-	}
-	slices.Sort(squares)
-	rank := min(len(squares), int(math.Ceil(share*float64(len(squares)+1))))
-	if widening := squares[rank-1] / normalSquare; widening > 1 && !math.IsInf(widening, 0) {
-		m.Widening = widening
-	}
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/diff/fd"
-
 	"kernelscope/core/internal/list"
 	ref "kernelscope/core/internal/reference"
 	"kernelscope/core/kernel"
@@ -35,7 +33,7 @@ func TestMergedCopiesGiveTheSameFit(t *testing.T) {
 	ridgeless := ref.Must(fit(t, merged, Settings{Kernel: bell}, solve.AlwaysFactor).Predict(t.Context(), linalg.Shape([]float64{0, 1, 0.5}, 3, 1)))
 	ref.Tolerance{Rtol: 1e-12}.CheckAll(t, "the limit of no ridge", ridgeless.Means.Data, []float64{2, 5, 3.84522902239361})
 
-	settings, unmerged := Settings{Kernel: bell, Ridge: 0.3}, Sample{X: x, Y: y, Counts: []float64{1, 1, 1}, Scatter: []float64{0}}
+	settings, unmerged := Settings{Kernel: bell, Ridge: 0.3}, Sample{X: x, Y: y, Counts: []float64{1, 1, 1}, Scatter: linalg.New(1, 3)}
 	ref.Tolerance{Rtol: 1e-12}.Check(t, "likelihood", fit(t, merged, settings, solve.AlwaysFactor).LogLikelihood, fit(t, unmerged, settings, solve.AlwaysFactor).LogLikelihood)
 }
 
@@ -52,8 +50,8 @@ func wave(n int) Sample {
 func TestTuningReachesTheNoiseFloor(t *testing.T) {
 	sample, search := wave(450), Search{Length: true, Ridge: true, Progress: func(float64) {}}
 	tuned := ref.Must(Problem{}.Tune(t.Context(), wire, Split{X: sample.X, Y: sample.Y}, Settings{Kernel: bell, Intercept: true}, search))
-	left := ref.Must(fit(t, sample, tuned, solve.AlwaysFactor).LeaveOneOut(t.Context()))
-	if loss := Classes(nil).Score(left, sample.Y.Data); loss < 0.008 || loss > 0.03 {
+	m := fit(t, sample, tuned.Settings, solve.AlwaysFactor)
+	if loss := m.leftOutLoss(ref.Must(m.leaveOut(t.Context())), 450) / 450; loss < 0.008 || loss > 0.03 {
 		t.Errorf("the error is %g with %+v, and the noise alone 0.01", loss, tuned)
 	}
 }
@@ -85,22 +83,6 @@ func TestLinearBaselineIsExactOnAPlane(t *testing.T) {
 	x := linalg.FromRows([]float64{1, 0, 1}, []float64{0, 1, 1}, []float64{2, 3, 5}, []float64{1, 1, 2}) // the third column is the sum
 	means, _ := Linear(t.Context(), x, linalg.FromRows([]float64{9, 6, 8, 8}), linalg.FromRows([]float64{4, 1, 5}))
 	ref.Tolerance{Atol: 1e-9}.Check(t, "7 + 2a - b", means.Data[0], 14)
-}
-
-func TestLikelihoodGradientIsItsSlope(t *testing.T) {
-	for _, k := range []kernel.Radial{bell, kernel.Matern{Length: 1, Nu: 1.5}, kernel.Laplace{Length: 2}} {
-		l, at := newLikelihood(wave(150), k), []float64{0.3, -0.8, -3}
-		slopes := fd.Gradient(nil, func(x []float64) float64 { return l.evaluate(x).value }, at, &fd.Settings{Formula: fd.Central, Step: 1e-4})
-		ref.Tolerance{Atol: 1e-6, Rtol: 1e-4}.CheckAll(t, "gradient", l.evaluate(at).gradient, slopes)
-	}
-}
-
-func TestAnIdleFeatureGetsALongLength(t *testing.T) {
-	sample, search := wave(300), Search{Length: true, Lengths: true, Ridge: true, Progress: func(float64) {}}
-	lengths := ref.Must(Problem{}.Tune(t.Context(), wire, Split{X: sample.X, Y: sample.Y}, Settings{Kernel: bell, Intercept: true}, search)).Lengths()
-	if len(lengths) != 2 || lengths[1] < 10*lengths[0] {
-		t.Errorf("the target is sin(3 x1), and the lengths are %v", lengths)
-	}
 }
 
 func TestALocalFitOnAllRowsIsTheExactOne(t *testing.T) {
@@ -143,12 +125,15 @@ func TestOneAgainstOneAgreesWithItsPairs(t *testing.T) {
 	ref.Tolerance{Atol: 1e-5}.CheckAll(t, "the middle class", all.Means.Row(1), want)
 }
 
-func TestCalibrationRecoversALogisticLaw(t *testing.T) {
-	rng, outputs, truth := rand.New(rand.NewPCG(2, 2)), linalg.New(1, 2000), make([]float64, 2000)
+func TestCalibrationRecoversALogisticLawWithAnOffset(t *testing.T) {
+	law := func(score float64) float64 { return 1 / (1 + math.Exp(2-3*score)) }
+	rng, outputs, truth := rand.New(rand.NewPCG(2, 2)), linalg.New(1, 5000), make([]float64, 5000)
 	for i := range truth {
-		if outputs.Data[i] = rng.NormFloat64(); rng.Float64() < 1/(1+math.Exp(-2*outputs.Data[i])) {
+		if outputs.Data[i] = rng.NormFloat64(); rng.Float64() < law(outputs.Data[i]) {
 			truth[i] = 1
 		}
 	}
-	ref.Tolerance{Rtol: 0.1}.Check(t, "sharpness", Classes{0, 1}.calibrate(outputs, truth), 2)
+	classes, at := Classes{0, 1}, []float64{-0.5, 0, 0.5, 1.5}
+	got := fitOdds(classes, outputs, truth, false).chances(classes, linalg.FromRows(at))
+	ref.Tolerance{Atol: 0.03}.CheckAll(t, "chances", got.Row(1), list.Map(at, law))
 }

@@ -35,7 +35,7 @@ var arrayRules = []arrayRule{
 	{name: "levels", isText: true, mayBeEmpty: true},
 	{name: "layout", length: 11},
 	{name: "grid", length: 4, isOptional: true},
-	{name: "features", cols: 2},
+	{name: "features", cols: 3},
 	{name: "target", length: 1},
 	{name: "centre", mayBeEmpty: true},
 	{name: "scale", mayBeEmpty: true},
@@ -46,8 +46,18 @@ var arrayRules = []arrayRule{
 	{name: "weights", mayBeEmpty: true},
 	{name: "intercepts", mayBeEmpty: true},
 	{name: "classes", mayBeEmpty: true},
-	{name: "sharpness", length: 1, mayBeNaN: true},
-	{name: "amplitude", length: 2, mayBeNaN: true},
+	{name: "amplitude", length: 1, mayBeNaN: true},
+	{name: "fills", mayBeEmpty: true},
+	{name: "lows", mayBeEmpty: true},
+	{name: "highs", mayBeEmpty: true},
+	{name: "level_means", mayBeEmpty: true},
+	{name: "pieces", cols: 4, mayBeEmpty: true},
+	{name: "mix", mayBeEmpty: true},
+	{name: "odds", length: 2, mayBeNaN: true},
+	{name: "offsets", mayBeEmpty: true},
+	{name: "spread", length: 3},
+	{name: "places", mayBeEmpty: true},
+	{name: "errors", mayBeEmpty: true},
 }
 
 func damaged(array, fault string, args ...any) error {
@@ -56,9 +66,6 @@ func damaged(array, fault string, args ...any) error {
 
 // checkArrays checks all that does not depend on the model's settings.
 func checkArrays(arrays map[string]table.Array) error {
-	if err := checkVersion(arrays); err != nil {
-		return err
-	}
 	for _, rule := range arrayRules {
 		if err := rule.check(arrays); err != nil {
 			return err
@@ -104,7 +111,7 @@ func (r arrayRule) check(arrays map[string]table.Array) error {
 		return damaged(r.name, "holds text, not numbers")
 	case r.length > 0 && length != r.length:
 		return damaged(r.name, "has length %d, not %d", length, r.length)
-	case r.cols > 0 && array.Numbers.Cols != r.cols:
+	case r.cols > 0 && length > 0 && array.Numbers.Cols != r.cols:
 		return damaged(r.name, "has %d columns, not %d", array.Numbers.Cols, r.cols)
 	case slices.ContainsFunc(array.Numbers.Data, isForbidden):
 		return damaged(r.name, "holds a number that is not finite")
@@ -151,9 +158,45 @@ func (s Saved) checkTransform() error {
 		scale = checkLength("scale", len(t.Scale), features, "features")
 	}
 	if t.Directions.Rows == 0 {
-		return cmp.Or(centre, scale, checkShape("x", s.X, s.X.Rows, features, "features and directions"))
+		return cmp.Or(centre, scale, s.checkMetric(features))
 	}
-	return cmp.Or(centre, scale, checkShape("directions", t.Directions, s.X.Cols, features, "x and features"))
+	return cmp.Or(centre, scale, checkShape("directions", t.Directions, t.Directions.Rows, features, "features"), s.checkMetric(t.Directions.Rows))
+}
+
+// checkMetric takes the number of prepared coordinates.
+func (s Saved) checkMetric(coordinates int) error {
+	m := s.Metric
+	if slices.ContainsFunc(m.Pieces, func(p Piece) bool { return p.Feature < 0 || p.Feature >= coordinates }) {
+		return damaged("pieces", "names a feature that is not there")
+	}
+	if m.Mix.Rows > 0 && m.Mix.Cols != len(m.Pieces) {
+		return checkShape("mix", m.Mix, m.Mix.Rows, len(m.Pieces), "pieces")
+	}
+	return checkShape("x", s.X, s.X.Rows, m.Dim(coordinates), "features, directions, pieces and mix")
+}
+
+func (s Saved) checkCleaning() error {
+	c, features := s.Transform.Cleaning, len(s.Selection.Features)
+	if len(c.Fills)+len(c.Lows)+len(c.Highs)+len(c.LevelMeans) == 0 { // pixels
+		return nil
+	}
+	return cmp.Or(
+		checkLength("fills", len(c.Fills), features, "features"),
+		checkLength("lows", len(c.Lows), features, "features"),
+		checkLength("highs", len(c.Highs), features, "features"),
+	)
+}
+
+func (s Saved) checkCalibration() error {
+	switch spread, offsets := s.Spread, len(s.Odds.Offsets); {
+	case offsets > 0 && offsets != len(s.Classes):
+		return checkLength("offsets", offsets, len(s.Classes), "classes")
+	case spread.Nearest == 0:
+		return cmp.Or(checkLength("errors", len(spread.Errors), 0, "spread"), checkLength("places", len(spread.Places.Data), 0, "spread"))
+	case spread.Nearest < 0 || spread.Nearest >= len(spread.Errors):
+		return damaged("spread", "asks for more rows than errors has")
+	}
+	return checkShape("places", s.Spread.Places, len(s.Spread.Errors), places(s.X.RowRange(0, 0), nil, 0).Cols, "errors and x")
 }
 
 func (s Saved) checkSample() error {
@@ -173,8 +216,6 @@ func (s Saved) checkSample() error {
 func (s Saved) checkFit() error {
 	_, isRadial := s.Kernel.(kernel.Radial)
 	switch {
-	case math.IsNaN(s.Widening):
-		return damaged("amplitude", "holds a widening that is not finite")
 	case s.IsProcess && s.X.Rows > MostFactoredRows:
 		return damaged("amplitude", "is that of a process, for which x has too many rows")
 	case s.Neighbours > 0 && !isRadial:

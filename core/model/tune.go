@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
-	"kernelscope/core/linalg"
 	"kernelscope/core/work"
 )
 
@@ -18,11 +16,13 @@ import (
 type Search struct {
 	Families []kernel.Radial // to choose from, at the length of the settings' own kernel
 	Length   bool            // of a radial kernel, starting from its own
-	Lengths  bool            // one for each feature, where that helps
+	Metrics  []MetricKind    // to choose from; none means Fixed
 	Ridge    bool
 	Cost     bool
-	ManyRows bool // the fit is to be local, or else
-	Centres  bool // on centres, if those do better
+
+	MayApproximate bool // where an exact fit cannot be had, it is to be local, or else
+	Centres        bool // on centres, if those do better
+
 	Progress func(fraction float64)
 }
 
@@ -31,56 +31,45 @@ var ErrOverflow = errors.New("the kernel overflows on this data")
 
 const (
 	leastTunedRows, leastCostRows = 3, 20
-	// A length for each feature is tried for no more features than this, and with at least this many rows for each.
-	mostStretched, rowsPerStretch = 64, 8
 	// A fit that must iterate cannot certify its answer below this ridge, in units of the kernel's trace on all rows.
 	leastIteratedRidge = 1e-6
 )
 
-// The subsamples on which tuning runs in turn: the coarse grid; a length for each feature; the choice among families;
-// and the last descent, since the best length and ridge move with the number of rows.
-const coarseRows, stretchRows, choiceRows, finalRows = 300, 500, 800, 1600
+// The subsamples on which tuning runs in turn: the coarse grid; the choice among families; and the last descent, since
+// the best length and ridge move with the number of rows.
+const coarseRows, choiceRows, finalRows = 300, 500, 1300
+
+// Tuned is what tuning settled.
+type Tuned struct {
+	Settings
+	OverFixed float64 // a learned metric's leave-one-out error over the fixed one's, on rows that taught neither; or NaN
+}
 
 // Tune settles the settings from the training rows of a split alone.
-func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Settings, search Search) (Settings, error) {
-	typical := s.X
-	if !settings.Design.IsDense() { // whose diagonal is dear
-		typical = s.X.RowRange(0, min(s.X.Rows, coarseRows))
-	}
-	size := stat.Mean(kernel.Diagonal(settings.Design.Apply(settings.Kernel, typical), typical), nil)
-	if math.IsInf(size, 0) || math.IsNaN(size) {
-		return settings, ErrOverflow
-	}
-	_, isRadial := settings.Kernel.(kernel.Radial)
-	search.Length = search.Length && isRadial
-	t := tuner{Search: search, pool: pool, size: size}
-	t.sample, _ = Merge(s.X, s.Y)
-	if search.Ridge {
-		settings.Ridge = size
-	}
-	if len(p.Rows) > MostFactoredRows && !search.ManyRows && settings.isExact() {
-		t.leastRidge = leastIteratedRidge * size * float64(len(p.Rows))
-	}
-	if kernel.IsPrecomputed(settings.Kernel) { // whose rounding may have left negative eigenvalues
-		t.leastRidge = max(t.leastRidge, 2*kernel.GivenRounding*size)
-	}
-	var err error
-	if t.sample.X.Rows >= leastTunedRows && (t.Length || t.Ridge) {
-		settings, err = t.choose(ctx, settings)
-	}
-	if err == nil && search.ManyRows {
-		settings, err = t.tuneForManyRows(ctx, settings)
-	}
+func (p Problem) Tune(ctx context.Context, pool work.Pool, s Split, settings Settings, search Search) (Tuned, error) {
+	t, err := p.newTuner(pool, s, settings, search)
 	if err != nil {
-		return settings, err
+		return Tuned{}, err
 	}
-	if search.Lengths {
-		settings = settings.rounded()
+	if search.Ridge {
+		settings.Ridge = t.size
 	}
-	if !search.Cost || s.X.Rows < leastCostRows {
-		return settings, nil
+	metrics, err := t.learnMetrics(ctx, p.families(s.X.Cols))
+	if err != nil {
+		return Tuned{}, err
 	}
-	return p.tuneCost(ctx, pool, s, settings, size)
+	winner, overFixed, err := t.chooseMetric(ctx, metrics, settings)
+	if err != nil {
+		return Tuned{}, err
+	}
+	tuned := Tuned{OverFixed: overFixed}
+	if tuned.Settings, err = winner.refine(ctx); err != nil {
+		return tuned, err
+	}
+	if search.Cost && s.X.Rows >= leastCostRows {
+		tuned.Settings, err = p.tuneCost(ctx, pool, s, tuned.Settings, t.size)
+	}
+	return tuned, err
 }
 
 type tuner struct {
@@ -89,7 +78,40 @@ type tuner struct {
 	sample     Sample  // in random order
 	size       float64 // of the kernel
 	leastRidge float64
+	manyRows   bool    // the fit is approximate at any ridge
+	cramped    float64 // and below this one, since the memory holds no factor
 }
+
+func (p Problem) newTuner(pool work.Pool, s Split, settings Settings, search Search) (tuner, error) {
+	typical := s.X
+	if !settings.Design.IsDense() { // whose diagonal is dear
+		typical = s.X.RowRange(0, min(s.X.Rows, coarseRows))
+	}
+	size := stat.Mean(kernel.Diagonal(settings.Design.Apply(settings.Kernel, typical), typical), nil)
+	if math.IsInf(size, 0) || math.IsNaN(size) {
+		return tuner{}, ErrOverflow
+	}
+	_, isRadial := settings.Kernel.(kernel.Radial)
+	search.Length = search.Length && isRadial
+	t := tuner{Search: search, pool: pool, size: size}
+	t.sample, _ = s.sample()
+	switch least := leastIteratedRidge * size * float64(len(p.Rows)); {
+	case !settings.isExact() || len(p.Rows) <= FactoredRows(pool):
+	case !search.MayApproximate:
+		t.leastRidge = least
+	case len(p.Rows) > MostFactoredRows:
+		t.manyRows = true
+	default:
+		t.cramped = least
+	}
+	if kernel.IsPrecomputed(settings.Kernel) { // whose rounding may have left negative eigenvalues
+		t.leastRidge = max(t.leastRidge, 2*kernel.GivenRounding*size)
+	}
+	return t, nil
+}
+
+// canTune reports whether there is a length or a ridge to find, and rows to find it by.
+func (t tuner) canTune() bool { return t.sample.X.Rows >= leastTunedRows && (t.Length || t.Ridge) }
 
 // A trial is some settings with their leave-one-out error on a subsample.
 type trial struct {
@@ -107,7 +129,11 @@ func best(trials []trial) trial {
 	return winner
 }
 
-func (t tuner) choose(ctx context.Context, start Settings) (Settings, error) {
+// chooseFamily finds each family's length and ridge on a grid, and then by a descent on some rows.
+func (t tuner) chooseFamily(ctx context.Context, start Settings, rows int) (Settings, error) {
+	if !t.canTune() {
+		return start, nil
+	}
 	starts := []Settings{start}
 	if radial, is := start.Kernel.(kernel.Radial); is && t.Families != nil {
 		starts = list.Map(t.Families, func(family kernel.Radial) Settings {
@@ -115,85 +141,54 @@ func (t tuner) choose(ctx context.Context, start Settings) (Settings, error) {
 			return start
 		})
 	}
-	var err error
-	for i := range starts {
-		t.Progress(0.2 * float64(i) / float64(len(starts)))
-		if starts[i], err = t.scan(ctx, starts[i]); err != nil {
-			return start, err
-		}
-	}
-	if starts, err = t.stretchWhereItHelps(ctx, starts); err != nil {
-		return start, err
-	}
 	trials := make([]trial, len(starts))
 	for i := range starts {
-		t.Progress(0.5 + 0.25*float64(i)/float64(len(starts)))
-		if trials[i], err = t.descend(ctx, starts[i], choiceRows); err != nil {
+		scanned, err := t.scan(ctx, starts[i])
+		if err != nil {
+			return start, err
+		}
+		if trials[i], err = t.descend(ctx, scanned, rows); err != nil {
 			return start, err
 		}
 	}
-	winner := best(trials)
-	if t.sample.X.Rows > choiceRows && !t.ManyRows {
-		t.Progress(0.75)
-		winner, err = t.descend(ctx, winner.Settings, finalRows)
-	}
-	return winner.Settings, err
+	return best(trials).Settings, nil
 }
 
-// stretchWhereItHelps replaces each start with one that has a length for each feature, if that does better by more than
-// its further settings would by chance.
-func (t tuner) stretchWhereItHelps(ctx context.Context, starts []Settings) ([]Settings, error) {
-	features, head := t.sample.X.Cols, t.sample.Head(stretchRows)
-	if !t.Lengths || !t.Length || features < 2 || features > mostStretched || head.X.Rows < rowsPerStretch*min(features, stretchRows/rowsPerStretch) {
-		return starts, nil
+// lookCloser tunes again on rows that are neighbours in the whole table, since a subsample hides what is finer than
+// its own spacing. Neighbours all over the table then judge between the two. It reports whether the finer one won.
+func (t tuner) lookCloser(ctx context.Context, settings Settings) (Settings, bool, error) {
+	const closer, clearGain = 0.6, 0.8
+	radial, isRadial := settings.Kernel.(kernel.Radial)
+	if !isRadial || !t.Length || !settings.Design.IsDense() || t.sample.X.Rows < 2*coarseRows {
+		return settings, false, nil
 	}
-	t.Progress(0.2)
-	stretched := make([]Settings, len(starts))
-	err := lengthsTask.Each(ctx, t.pool, len(starts), func(i int) job { return job{Sample: head, Settings: starts[i]} }, func(i int, s Settings) {
-		if stretched[i] = s; !t.Ridge {
-			stretched[i].Ridge = starts[i].Ridge
-		}
-	})
-	if err != nil {
-		return nil, err
+	patch := t
+	err := eachNearest(ctx, t.sample.X.RowRange(0, 1), t.sample.X, coarseRows, func(_ int, rows []int) { patch.sample = t.sample.pick(rows) })
+	if err != nil || typicalSpacing(patch.sample.X) > closer*typicalSpacing(t.sample.Head(coarseRows).X) {
+		return settings, false, err
 	}
-	losses, err := t.losses(ctx, slices.Concat(starts, stretched), choiceRows)
-	if err != nil {
-		return nil, err
+	fine := settings
+	fine.Kernel = radial.Rescaled(medianDistance(patch.sample.X))
+	if t.Ridge {
+		fine.Ridge = t.size
 	}
-	byChance := math.Exp(-2 * float64(features) / float64(min(t.sample.X.Rows, choiceRows)))
-	for i := range starts {
-		if losses[len(starts)+i] < byChance*losses[i] {
-			starts[i] = stretched[i]
-		}
+	if fine, err = patch.chooseFamily(ctx, fine, coarseRows); err != nil {
+		return settings, false, err
 	}
-	return starts, nil
+	losses, err := probe(ctx, t.pool, t.sample, []Settings{settings, fine}, neighbourCounts[:1], probes/2)
+	if losses.Data[1] < clearGain*losses.Data[0] {
+		return fine, true, err
+	}
+	return settings, false, err
 }
 
 func bestOf(candidates []Settings, losses []float64) trial {
 	return best(list.Map(list.Count(len(candidates)), func(i int) trial { return trial{candidates[i], losses[i]} }))
 }
 
-// Lengths returns one for each feature, or nil if they share the kernel's.
-func (s Settings) Lengths() []float64 {
-	radial, isRadial := s.Kernel.(kernel.Radial)
-	if !isRadial || s.Stretch == nil {
-		return nil
-	}
-	return list.Map(s.Stretch, func(factor float64) float64 { return linalg.Significant(radial.Scale()/factor, 12) })
-}
-
-// WithLengths is the inverse of Lengths. The kernel must be radial.
+// WithLengths gives each feature a length of its own. The kernel must be radial.
 func (s Settings) WithLengths(lengths []float64) Settings {
 	radial, _ := s.Kernel.(kernel.Radial)
 	s.Kernel, s.Stretch = radial.Rescaled(1), list.Map(lengths, func(length float64) float64 { return 1 / length })
 	return s
-}
-
-// rounded returns the settings as a link writes them, so that it gives the same fit.
-func (s Settings) rounded() Settings {
-	if s.Stretch == nil {
-		return s
-	}
-	return s.WithLengths(list.Map(s.Lengths(), func(length float64) float64 { return linalg.Significant(length, 3) }))
 }

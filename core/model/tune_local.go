@@ -1,9 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,9 +10,6 @@ import (
 	"kernelscope/core/linalg"
 	"kernelscope/core/work"
 )
-
-// scouted is how many neighbours are enough to rank the lengths of a feature.
-var scouted = []int{32}
 
 // retuneLocally moves the length and the ridge to what suits all rows, and picks the size of a neighbourhood.
 func (t tuner) retuneLocally(ctx context.Context, settings Settings) (trial, error) {
@@ -34,16 +29,11 @@ func (t tuner) retuneLocally(ctx context.Context, settings Settings) (trial, err
 				candidates = append(candidates, other)
 			}
 		}
-		losses, err := probe(ctx, t.pool, t.sample, candidates, neighbourCounts[:1])
+		losses, err := probe(ctx, t.pool, t.sample, candidates, neighbourCounts[:1], probes)
 		if err != nil {
 			return trial{}, err
 		}
 		settings = bestOf(candidates, losses.Data).Settings
-		if round == 0 && t.Lengths && settings.Stretch != nil {
-			if settings, err = t.restretchLocally(ctx, settings); err != nil {
-				return trial{}, err
-			}
-		}
 	}
 	return t.countNeighbours(ctx, settings)
 }
@@ -53,7 +43,7 @@ func (t tuner) countNeighbours(ctx context.Context, settings Settings) (trial, e
 	const worthMore = 0.98 // twice the neighbours cost several times as much, so they must gain this
 	winner := trial{Settings: settings}
 	for at := range len(neighbourCounts) - 1 {
-		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[at:at+2])
+		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[at:at+2], probes)
 		fewer, more := losses.Data[0], losses.Data[1]
 		if err != nil || !(more < worthMore*fewer) {
 			winner.Neighbours, winner.loss = neighbourCounts[at], fewer
@@ -62,33 +52,6 @@ func (t tuner) countNeighbours(ctx context.Context, settings Settings) (trial, e
 		winner.Neighbours, winner.loss = neighbourCounts[at+1], more
 	}
 	return winner, nil
-}
-
-// restretchLocally doubles or halves each of the shortest lengths for as long as that helps. Among many rows a
-// feature can matter on a finer scale than a subsample shows.
-func (t tuner) restretchLocally(ctx context.Context, settings Settings) (Settings, error) {
-	const mostFeatures, mostMoves, clearGain = 10, 3, 0.99
-	lossOf := func(s Settings) (float64, error) {
-		losses, err := probe(ctx, t.pool, t.sample, []Settings{s}, scouted)
-		return losses.Data[0], err
-	}
-	features := list.Count(len(settings.Stretch))
-	slices.SortStableFunc(features, func(a, b int) int { return cmp.Compare(settings.Stretch[b], settings.Stretch[a]) })
-	least, err := lossOf(settings)
-	for _, j := range features[:min(len(features), mostFeatures)] {
-		factor := 2.0
-		for move := 0; move < mostMoves && err == nil; move++ {
-			other, loss := settings, 0.0
-			other.Stretch = slices.Clone(settings.Stretch)
-			other.Stretch[j] *= factor
-			if loss, err = lossOf(other); loss < clearGain*least {
-				settings, least = other, loss
-			} else if factor = 1 / factor; move > 0 {
-				break
-			}
-		}
-	}
-	return settings, err
 }
 
 // neighbourCounts are the sizes of a neighbourhood that tuning tries.
@@ -121,10 +84,10 @@ var probeTask = work.Define("probe", func(ctx context.Context, memory *work.Memo
 const probes = 1000
 
 // probe is probeTask on the first rows of a sample, which is in random order, spread over the workers.
-func probe(ctx context.Context, pool work.Pool, sample Sample, candidates []Settings, sizes []int) (linalg.Matrix, error) {
+func probe(ctx context.Context, pool work.Pool, sample Sample, candidates []Settings, sizes []int, mostRows int) (linalg.Matrix, error) {
 	const shares = 2
 	sample.X = candidates[0].stretched(sample.X)
-	rows, parts := min(probes, sample.X.Rows), make([]linalg.Matrix, shares)
+	rows, parts := min(mostRows, sample.X.Rows), make([]linalg.Matrix, shares)
 	err := probeTask.Each(ctx, pool, shares, func(i int) probeJob {
 		return probeJob{sample, i * rows / shares, (i + 1) * rows / shares, candidates, sizes}
 	}, func(i int, losses linalg.Matrix) { parts[i] = losses })

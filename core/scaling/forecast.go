@@ -54,7 +54,7 @@ var blockTask = work.Define("block", func(ctx context.Context, memory *work.Memo
 		}
 		var residuals linalg.Matrix
 		if err == nil {
-			residuals, err = process.LeaveOneOut(ctx)
+			residuals, _, err = process.LeaveOneOut(ctx)
 		}
 		if err != nil {
 			return squares, err

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
 
@@ -58,24 +59,25 @@ func (s *Solver) Process(ctx context.Context, targets linalg.Matrix, intercept b
 	return p, nil
 }
 
-// LeaveOneOut returns, for each output and row, the target less its prediction by a fit without that row.
-func (p *Process) LeaveOneOut(ctx context.Context) (linalg.Matrix, error) {
+// LeaveOneOut returns, for each output and row, the target less its prediction by a fit without that row. It also
+// returns the variance of that residual when the covariance is A.
+func (p *Process) LeaveOneOut(ctx context.Context) (residuals linalg.Matrix, variances []float64, err error) {
 	factor, err := p.solver.Factor(ctx)
 	if err != nil {
-		return linalg.Matrix{}, err
+		return residuals, nil, err
 	}
 	diagonal, err := factor.InverseDiagonal(ctx)
 	if err != nil {
-		return linalg.Matrix{}, err
+		return residuals, nil, err
 	}
 	for j, v := range p.ones {
 		diagonal[j] -= v * v / p.total
 	}
-	residuals := p.Weights.Clone()
+	residuals = p.Weights.Clone()
 	for i := range residuals.Rows {
 		floats.Div(residuals.Row(i), diagonal)
 	}
-	return residuals, nil
+	return residuals, list.Map(diagonal, func(entry float64) float64 { return 1 / entry }), nil
 }
 
 // LogLikelihood returns the log marginal likelihood of one output when the covariance is amplitude times A.

@@ -38,7 +38,8 @@ func TestReferenceRegression(t *testing.T) {
 		c.CheckAll(t, "alpha", p.Weights.Row(0), c.Alpha)
 		c.CheckAll(t, "mean", means, c.Mean)
 		c.CheckAll(t, "variance", variances, c.Variance)
-		c.CheckAll(t, "leave one out", ref.Must(p.LeaveOneOut(t.Context())).Data, c.Residuals)
+		residuals, _, _ := p.LeaveOneOut(t.Context())
+		c.CheckAll(t, "leave one out", residuals.Data, c.Residuals)
 		c.Check(t, "likelihood", ref.Must(p.LogLikelihood(t.Context(), 0, 1)), c.Likelihood)
 	}
 }
@@ -68,7 +69,7 @@ func TestLeaveOneOutWithInterceptMatchesRefitting(t *testing.T) {
 	const n = 300 // more than one panel of the factor
 	k, x := kernel.Laplace{Length: 1}, ref.SkewedPoints(rand.New(rand.NewPCG(1, 1)), n, 3)
 	y := linalg.FromRows(x.Column(0))
-	residuals := ref.Must(ref.Must(factored(k, x, 0.1).Process(t.Context(), y, true)).LeaveOneOut(t.Context()))
+	residuals, _, _ := ref.Must(factored(k, x, 0.1).Process(t.Context(), y, true)).LeaveOneOut(t.Context())
 	rest := x.RowRange(1, n)
 	p := ref.Must(factored(k, rest, 0.1).Process(t.Context(), y.ColRange(1, n), true))
 	predicted := p.Intercepts[0] + linalg.Dot(p.Weights.Row(0), kernel.Matrix(k, x.RowRange(0, 1), rest).Data)

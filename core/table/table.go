@@ -152,6 +152,21 @@ func (c *Column) Value(text string) float64 {
 	return float64(code)
 }
 
+// Codes is Value for many texts, in a text column of many levels.
+func (c *Column) Codes(texts []string) []float64 {
+	exact, alike := map[string]int{}, map[string]int{}
+	for code, level := range slices.Backward(c.Levels) {
+		exact[level], alike[levelKey(level)] = code+1, code+1
+	}
+	codes := list.NaNs(len(texts))
+	for i, text := range texts {
+		if found := cmp.Or(exact[text], alike[levelKey(text)]); found > 0 {
+			codes[i] = float64(found - 1)
+		}
+	}
+	return codes
+}
+
 // PixelBytes returns a row's pixels, or nil unless they are stored as bytes.
 func (t *Table) PixelBytes(row int) []byte {
 	n := t.Image.Pixels()

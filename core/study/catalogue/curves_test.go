@@ -35,7 +35,7 @@ func TestCurvesWithNoExponentSayWhy(t *testing.T) {
 	}
 }
 
-// noisyTable has 100 distinct rows, each twice, and a last one with a missing value.
+// noisyTable has 100 distinct rows, each twice, and a last one with no target.
 func noisyTable(shift func(row int) float64) string {
 	text := "id,a,kind,y\n"
 	for i := range 200 {
@@ -43,7 +43,7 @@ func noisyTable(shift func(row int) float64) string {
 		a := 4 * rng.Float64()
 		text += fmt.Sprintf("%d,%g,%s,%g\n", i+1, a, []string{"p", "q"}[i%2], 50+math.Sin(2*a)+float64(i%2)+0.1*rng.NormFloat64()+shift(i+1))
 	}
-	return text + "201,,p,1\n"
+	return text + "201,1,p,\n"
 }
 
 func TestFitNeverSeesTheRowsItIsScoredOn(t *testing.T) {
@@ -67,7 +67,7 @@ func TestFitNeverSeesTheRowsItIsScoredOn(t *testing.T) {
 }
 
 func TestFitPredictsARowForEveryRow(t *testing.T) {
-	link := "fit?data=" + file(t, "a.csv", noisyTable(func(int) float64 { return 0 })) + "&predict=" + file(t, "b.csv", "Kind;A\nq;1,0\np;\np;2,0\n")
+	link := "fit?data=" + file(t, "a.csv", noisyTable(func(int) float64 { return 0 })) + "&predict=" + file(t, "b.csv", "Kind;A\nq;1,0\n;\np;2,0\n")
 	means := column(run(t, link), "predictions", "mean")
 	ref.Tolerance{Atol: 0.15}.CheckAll(t, "means", []float64{means[0], means[2]}, []float64{51 + math.Sin(2), 50 + math.Sin(4)})
 	if len(means) != 3 || !math.IsNaN(means[1]) {

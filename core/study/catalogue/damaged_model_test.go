@@ -37,7 +37,7 @@ func damagesOf(name string, whole table.Array) map[string]table.Array {
 	}
 	damages["narrower"] = table.Array{Numbers: numbers.ColRange(0, numbers.Cols-1)}
 	damages["infinite"] = endingIn(math.Inf(1))
-	if name != "sharpness" { // NaN stands for none
+	if name != "odds" && name != "amplitude" { // NaN stands for none
 		damages["NaN"] = endingIn(math.NaN())
 	}
 	if numbers.Rows > 1 {

@@ -35,7 +35,7 @@ var LearningCurve = &study.Study{
 	Name: "learning-curve", Title: "Real data", Run: runLearningCurve,
 	About: "How fast the test error falls on a dataset, its effective dimension, and how many samples a goal would take.",
 	Params: param.Join(
-		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams,
+		input.Data.ByDefault(input.TenGarments), input.StandIn, input.GeneratedDim.ByDefault(4), poolSize, input.TableParams, input.Gaps,
 		sizes.With(func(s *param.Spec) {
 			s.Max, s.Auto = largestOnData, "8, 16 and so on to 1,024, or less for a small pool"
 		}),
@@ -130,7 +130,8 @@ func loadPool(ctx context.Context, r *study.Run) (data pool, err error) {
 	if err != nil {
 		return data, err
 	}
-	s, given, err := input.Select(ctx, r, t, target)
+	// The mean targets of levels would bring the whole pool's knowledge to the smallest size.
+	s, given, err := input.Select(ctx, r, t, input.ChoiceToPredict(r, target, dataset.AsIndicators))
 	if err != nil {
 		return data, err
 	}

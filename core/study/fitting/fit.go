@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
@@ -34,9 +35,12 @@ var (
 		Name: "predict", Label: "Predict for", Group: input.DataGroup, Choices: []param.Option{{Label: "Nothing"}}, Invite: "Drop a file to predict for",
 		Help: "A second file to predict for. Its columns are matched by name. With a Gram matrix, it is the kernel between further rows and those of the data.",
 	})
-	second = input.NewRole(predict, "Second file")
-	task   = param.NewChoice(param.Spec{
-		Name: "task", Label: "Task", Group: input.TargetGroup, Auto: "classification for text, a label, or the learner svm; otherwise regression",
+	// Lengths are counted by the table's own columns, so with them nothing is added to those.
+	gaps    = input.Gaps.DefaultWhen(input.IsRaw.Or(param.Condition{Test: func(v param.Values) bool { return lengths.Given(v) }}), input.DropGaps)
+	splitBy = input.OneColumn("split-by", "Split by", "A column, such as the patient or the site, whose values are never both trained on and held out. It is no feature.")
+	second  = input.NewRole(predict, "Second file")
+	task    = param.NewChoice(param.Spec{
+		Name: "task", Label: "Task", Group: input.TargetGroup, Auto: "classification for text, a label, a target of 0 and 1, or the learner svm; otherwise regression",
 		Help:    "Whether the target is a quantity or a class. Several classes are regressed one against the rest, and separated one against one.",
 		Choices: []param.Option{{Value: regression, Label: "Regression"}, {Value: classification, Label: "Classification"}},
 	}).DefaultWhen(input.UsesSVM, classification)
@@ -47,7 +51,7 @@ var Fit = &study.Study{
 	Name: "fit", Title: "Fit", Run: runFit,
 	About: "Kernel ridge and Gaussian-process regression, or classification, on your own data: tuned, scored on held-out rows, and ready to predict.",
 	Params: param.Join(
-		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, input.Seed, predict, second.PartsReadLike(),
+		input.Data.ByDefault(input.GaussianData), input.GeneratedDim.ByDefault(3), rows, input.TableParams, gaps, splitBy, input.Seed, predict, second.PartsReadLike(),
 		input.Learner, kernelParams, neighbours, centres,
 		input.Ridge.Automatic("tuned").Sliding(1e-6, 100).When(input.UsesRidge), input.Cost.Automatic("tuned").When(input.UsesSVM),
 		input.Target, input.Noise, task, KeepModel),
@@ -73,7 +77,7 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if err != nil {
 		return nil, blameSetting(err)
 	}
-	evaluation, err := problem.Evaluate(ctx, r.Pool, scored, settings, r.Stage("Fitting"))
+	evaluation, err := problem.Evaluate(ctx, r.Pool, scored, settings.Settings, r.Stage("Fitting"))
 	if err != nil {
 		return nil, blameSetting(err)
 	}
@@ -88,7 +92,7 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if evaluation.Iterated {
 		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Pool)))
 	}
-	result := fitReport{Values: r.Values, Problem: problem.Problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings}.result()
+	result := fitReport{Values: r.Values, Problem: problem.Problem, Evaluation: evaluation, held: scored.QueryRows, settings: settings, trained: scored.X}.result()
 	if problem.Keep {
 		result.Note(ModelWarning)
 		result.Model, err = save(r, problem.Problem, evaluation)
@@ -130,7 +134,12 @@ func (p *fitProblem) selectRows(ctx context.Context, r *study.Run) error {
 		t, other = table.Align(t, queries.Table)
 		r.Caveats(list.Map(other.Notes, func(note string) string { return other.Name + ": " + note })...)
 	}
-	if p.Selection, p.given, err = input.Select(ctx, r, t, target); err != nil {
+	choice := input.ChoiceToPredict(r, target, dataset.AsMeans)
+	choice.SplitBy = splitBy.Of(r)
+	if lengths.HasValue(r) {
+		choice.Derives, choice.ManyLevels = false, dataset.LeftOut
+	}
+	if p.Selection, p.given, err = input.Select(ctx, r, t, choice); err != nil {
 		return err
 	}
 	r.Caveats(p.Selection.Notes...)
@@ -185,7 +194,7 @@ func classesOf(v *study.Run, p model.Problem) (model.Classes, error) {
 	areWhole := list.All(values, func(value float64) bool { return value == math.Floor(value) })
 	if !task.HasValue(v) {
 		task.Resolve(v, regression)
-		if p.Selection.HoldsClasses(values) {
+		if isFlag := slices.Equal(values, []float64{0, 1}) && !input.Raw.Of(v); isFlag || p.Selection.HoldsClasses(values) {
 			task.Resolve(v, classification)
 		}
 	}

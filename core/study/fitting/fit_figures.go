@@ -36,7 +36,7 @@ func drawValues(r *report.Result, figure *chart.Figure, held report.Table, truth
 func (f fitReport) drawConfusion(r *report.Result, figure *chart.Figure, truth []float64) {
 	const mostNamedAcross = 6
 	names, counts := list.Map(f.Classes, f.Selection.Target.Format), map[[2]int]int{}
-	for i, decided := range f.Classes.Decide(f.Held.Means) {
+	for i, decided := range f.Classes.Decide(f.Held.Outputs()) {
 		counts[[2]int{slices.Index(f.Classes, truth[i]), slices.Index(f.Classes, decided)}]++
 	}
 	figure.X = chart.Axis{Min: -0.5, Max: float64(len(names)) - 0.5, Whole: true, Names: names}

@@ -4,7 +4,9 @@ import (
 	"math"
 
 	"kernelscope/core/chart"
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
+	"kernelscope/core/linalg"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
 	"kernelscope/core/report"
@@ -13,7 +15,7 @@ import (
 
 var (
 	predictorTerm  = report.Term{Label: "Predictor", Help: "What was fitted."}
-	leftOutTerm    = report.Term{Label: "Leave-one-out", Help: "Each row, with its copies, predicted from all the others. Tuning has seen these rows, so it is a little optimistic."}
+	leftOutTerm    = report.Term{Label: "Leave-one-out", Help: "Each row, with its copies, predicted from all the others; rows that the metric was learned from do not count. Tuning has seen most of them, so it is a little optimistic."}
 	likelihoodTerm = report.Term{Label: "Log marginal likelihood", Help: "How probable the targets are under this Gaussian process. Higher is better."}
 	supportTerm    = report.Term{Label: "Support vectors", Help: "The rows that the decision depends on."}
 )
@@ -22,8 +24,9 @@ type fitReport struct {
 	param.Values
 	model.Problem
 	model.Evaluation
-	settings model.Settings
-	held     []int // rows of the table
+	settings model.Tuned
+	trained  linalg.Matrix // the prepared rows that tuning saw
+	held     []int         // rows of the table
 }
 
 func (f fitReport) scoring() (name, label string, unit report.Unit) { return f.predictor().scoring() }
@@ -45,9 +48,11 @@ func (f fitReport) result() *report.Result {
 	f.setValues(r)
 	f.summarise(r)
 	f.answer(r)
-	if f.Copies > 0 {
-		r.Notef("Equal to an earlier row in every feature: %s. Copies are fitted as one point with their mean, and left out together; the kernel matrix has rank at most %s.",
-			report.Rows.Count(f.Copies), report.Whole(len(f.Rows)-f.Copies))
+	if f.Copies > 0 && f.Selection.SplitBy == nil {
+		r.Notef("Equal to an earlier row in every feature and the target: %s. Such copies are held out and left out together.", report.Rows.Count(f.Copies))
+	}
+	if f.Replicates > 0 && !input.UsesSVM.Holds(f) {
+		r.Notef("Further observations at the features of an earlier row: %s. Their scatter counts as noise.", report.Rows.Count(f.Replicates))
 	}
 	if sum := f.likelihood() + f.LeftOut; f.Model != nil && f.Model.IsProcess && (math.IsNaN(sum) || math.IsInf(sum, 0)) {
 		r.Aside("The marginal likelihood or the leave-one-out error is undefined here: there are copies at ridge 0, a constant target, or too few rows.")
@@ -57,6 +62,7 @@ func (f fitReport) result() *report.Result {
 		f.predictor().addPredictions(r, f.Query, f.Queried)
 	}
 	f.addEffects(r)
+	f.addDirections(r)
 	return r
 }
 
@@ -70,6 +76,9 @@ func (f fitReport) setValues(r *report.Result) {
 	r.Set("linear_"+name, f.Linear)
 	if !math.IsNaN(f.Ahead) {
 		r.Set("last_rows_"+name, f.Ahead)
+	}
+	if !math.IsNaN(f.Unseen) {
+		r.Set("unseen_"+name, f.Unseen)
 	}
 	if input.UsesSVM.Holds(f) && f.Model == nil {
 		r.Set("objective", math.NaN())
@@ -119,12 +128,18 @@ func (f fitReport) answer(r *report.Result) {
 		r.Aside("No rows are held out, so the held-out errors are undefined.")
 		return
 	case f.Classes != nil:
-		r.Say("The fit gets %s right on %s of the held-out rows.", name, f.score(f.Test))
+		r.Say("The fit gets %s right on %s of the held-out rows%s.", name, f.score(f.Test), f.unlessItBeats("always naming the commonest class"))
 		flat = "The commonest class gets"
 	default:
-		r.Say("The fit predicts %s on held-out rows with a mean squared error of %s.", name, f.score(f.Test))
+		r.Say("The fit predicts %s on held-out rows with a mean squared error of %s%s.", name, f.score(f.Test), f.unlessItBeats("a constant"))
 	}
 	r.Add("%s used, %s of them held out for this score.", report.Rows.Count(len(f.Rows)), report.Whole(len(f.held)))
+	if by := f.Selection.SplitBy; by != nil {
+		r.Add("They share no value of %s with the rest.", by.Name)
+	}
+	if unseen := f.score(f.Unseen); unseen.IsKnown() {
+		r.Add("Rows repeat a value of %s. On values of it that a fit has never seen, the score is %s.", f.Selection.Individuals.Name, unseen)
+	}
 	if linear := f.score(f.Linear); linear.IsKnown() {
 		r.Add("%s %s, and a linear fit %s.", flat, f.score(f.Flat), linear)
 	} else {
@@ -137,6 +152,13 @@ func (f fitReport) answer(r *report.Result) {
 	if f.Selection.Incomplete > 0 {
 		r.Add("Left out for a missing value: %s.", report.Rows.Count(f.Selection.Incomplete))
 	}
+}
+
+func (f fitReport) unlessItBeats(baseline string) string {
+	if f.BeatsFlat {
+		return ""
+	}
+	return ", which is not clearly better than " + baseline
 }
 
 func (f fitReport) addHeldOut(r *report.Result) {
@@ -161,7 +183,15 @@ func (f fitReport) addHeldOut(r *report.Result) {
 }
 
 func (f fitReport) predictor() predictor {
-	return predictor{f.Selection.Target, f.Classes, f.Sharpness}
+	return predictor{f.Selection.Target, f.Classes, f.cleaning()}
+}
+
+// cleaning has no ranges where the feature is a row's number.
+func (f fitReport) cleaning() dataset.Cleaning {
+	if f.IsNumbered {
+		return dataset.Cleaning{}
+	}
+	return f.Transform.Cleaning
 }
 
 // sayChoice tells what tuning settled.
@@ -180,4 +210,5 @@ func (f fitReport) sayChoice(r *report.Result) {
 	} else {
 		r.Add("%s, at ridge %s.", choice, report.Exact(f.settings.Ridge))
 	}
+	f.sayMetric(r)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"kernelscope/core/dataset"
-	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/model"
 	"kernelscope/core/param"
@@ -34,15 +33,24 @@ var (
 	lengths = param.NewNumbers(param.Spec{
 		Name: "lengths", Label: "A length for each", Group: input.KernelGroup, Min: kernel.Length.Min / 1e6, Max: kernel.Length.Max * 1e6, More: true,
 		Help: "One length for each feature, in the order of the columns, after standardising. A category has one for each of its values.",
-	}).Automatic("tuned, where that beats one length for all").When(mayBeRadial).When(input.IsDense)
+	}).Automatic("one length for all, under the metric").When(mayBeRadial).When(input.IsDense)
+	hasNoLengths = param.Condition{Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "‹lengths› is not given"}
+	metric       = param.NewChoice(param.Spec{
+		Name: "metric", Label: "Metric", Group: input.KernelGroup,
+		Help: "How much of the distance between rows is learned, from the gradients of the fit. A fixed kernel learns none of it.",
+		Choices: []param.Option{
+			{Value: string(model.Fixed), Label: "Fixed"}, {Value: string(model.Columns), Label: "Weighted columns"},
+			{Value: string(model.Ramps), Label: "Weighted ranges"}, {Value: string(model.Mixed), Label: "Mixed directions"},
+		},
+	}).Automatic("the one that does best; fixed for pictures, or if a length is given").When(mayBeRadial).When(input.IsDense).When(hasNoLengths)
 	length = kernels.Number(kernel.Length).Automatic("tuned").With(func(s *param.Spec) {
-		s.Applies = []param.Condition{mayBeRadial, {Test: func(v param.Values) bool { return !lengths.HasValue(v) }, Text: "‹lengths› is not given"}}
+		s.Applies = []param.Condition{mayBeRadial, hasNoLengths}
 	})
 	nu = kernels.Number(kernel.Nu).With(func(s *param.Spec) {
 		s.More, s.Applies = true, []param.Condition{s.Applies[0].Or(isUnchosen)}
 	})
 	familyParams = kernels.SuitedParams().Replace(length, nu)
-	kernelParams = param.Join(familyParams[0], lengths, familyParams[1:]) // the choice first, and then what overrides length
+	kernelParams = param.Join(familyParams[0], metric, lengths, familyParams[1:]) // the choice first, and then what overrides length
 
 	centres = param.NewInteger(param.Spec{
 		Name: "centres", Label: "Centres", Group: input.KernelGroup, Min: 0, Max: model.MostCentres, More: true,
@@ -55,11 +63,11 @@ var (
 	}).Automatic("tuned past 8,000 rows, unless length and ridge are given").When(mayBeRadial).When(input.IsDense).When(input.UsesRidge).When(hasNoCentres)
 )
 
-// tunesForManyRows reports whether tuning is to choose between the nearest rows and centres.
-func tunesForManyRows(r *study.Run, problem model.Problem) bool {
+// mayApproximate reports whether tuning is free to choose the nearest rows or centres.
+func mayApproximate(r *study.Run) bool {
 	isSettled := input.Raw.Of(r) || input.Ridge.Given(r) && (length.Given(r) || lengths.Given(r))
 	isOpen := mayBeRadial.Holds(r) && input.IsDense.Holds(r) && input.UsesRidge.Holds(r) && hasNoCentres.Holds(r) && !neighbours.HasValue(r)
-	return len(problem.Rows) > model.MostFactoredRows && isOpen && !isSettled
+	return isOpen && !isSettled
 }
 
 // expectedFlops estimates the work of a fit that is not yet tuned.
@@ -73,7 +81,7 @@ func expectedFlops(problem model.Problem, scored model.Split, settings model.Set
 	switch m := float64(settings.Centres); {
 	case m > 0:
 		return tuning + n*m*(2*m+entry)
-	case settings.Neighbours > 0 || search.ManyRows:
+	case settings.Neighbours > 0 || search.MayApproximate && n > model.MostFactoredRows:
 		return tuning + n*float64(scored.Queries.Rows)*(50+2*entry)
 	}
 	return tuning + min(2*n*n*n, 4000*n*n) + n*n*entry
@@ -84,18 +92,22 @@ func searchOf(r *study.Run, problem model.Problem) model.Search {
 	raw, usesSVM := input.Raw.Of(r), input.UsesSVM.Holds(r)
 	search := model.Search{
 		Length: !raw && !length.HasValue(r) && !lengths.HasValue(r), Ridge: !raw && !input.Ridge.HasValue(r), Cost: !raw && usesSVM && !input.Cost.HasValue(r),
-		ManyRows: tunesForManyRows(r, problem), Centres: !centres.HasValue(r), Progress: r.Stage("Tuning"),
+		MayApproximate: mayApproximate(r), Centres: !centres.HasValue(r), Progress: r.Stage("Tuning"),
 	}
-	search.Lengths = search.Length && input.IsDense.Holds(r) && problem.Selection.Table.Image.Pixels() == 0
+	switch {
+	case metric.HasValue(r):
+		search.Metrics = []model.MetricKind{model.MetricKind(metric.Of(r))}
+	case search.Length && mayBeRadial.Holds(r) && input.IsDense.Holds(r) && problem.Selection.Table.Image.Pixels() == 0:
+		search.Metrics = []model.MetricKind{model.Fixed, model.Columns, model.Ramps, model.Mixed}
+	}
 	if search.Length && !usesSVM && !kernels.Choice.HasValue(r) {
 		search.Families = searchedFamilies(nu.Of(r))
 	}
 	return search
 }
 
-// tune settles what was not given, from the training rows alone. With raw all that is 1.
-func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Split) (settings model.Settings, err error) {
-	search := searchOf(r, problem.Problem)
+// startOf returns the settings that tuning starts from. With raw all that was not given is 1.
+func startOf(ctx context.Context, r *study.Run, problem fitProblem, scored model.Split, search model.Search) (settings model.Settings, err error) {
 	kernels.Choice.OrElse(r, usualFamily)
 	spread := input.SpreadOf(dataset.BlockOf(scored.X), 1)
 	if input.Raw.Of(r) {
@@ -115,14 +127,24 @@ func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Sp
 	if err := r.Expect(expectedFlops(problem.Problem, scored, settings, search)); err != nil {
 		return settings, err
 	}
-	if err := input.CheckFormula(ctx, settings.Design.Wrap(settings.Kernel), scored.X); err != nil {
-		return settings, err
+	return settings, input.CheckFormula(ctx, settings.Design.Wrap(settings.Kernel), scored.X)
+}
+
+// tune settles what was not given, from the training rows alone.
+func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Split) (tuned model.Tuned, err error) {
+	search := searchOf(r, problem.Problem)
+	start, err := startOf(ctx, r, problem, scored, search)
+	if err != nil {
+		return tuned, err
 	}
-	if settings, err = problem.Tune(ctx, r.Pool, scored, settings, search); err != nil {
-		return settings, err
+	if tuned, err = problem.Tune(ctx, r.Pool, scored, start, search); err != nil {
+		return tuned, err
 	}
-	resolve(r, settings)
-	return settings, nil
+	if metric.HasValue(r) && string(tuned.Metric.Kind) != metric.Of(r) {
+		return tuned, metric.Blame("this ‹metric› cannot be learned here: %s", model.MetricNeeds)
+	}
+	resolve(r, tuned.Settings)
+	return tuned, nil
 }
 
 // settingsOf reads settings whose parameters all have values.
@@ -155,7 +177,7 @@ func resolve(v param.Reader, s model.Settings) {
 			nu.Resolve(v, radial.Smoothness())
 		}
 	}
-	lengths.Resolve(v, list.Map(s.Lengths(), func(length float64) float64 { return min(max(length, lengths.Min), lengths.Max) }))
+	metric.Resolve(v, string(s.Metric.Kind))
 	input.Ridge.Resolve(v, s.Ridge)
 	input.Cost.Resolve(v, s.Cost)
 	if s.Neighbours > 0 {

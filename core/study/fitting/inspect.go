@@ -135,7 +135,9 @@ func addFirstRows(r *report.Result, t *table.Table) {
 }
 
 func addComponents(ctx context.Context, run *study.Run, r *report.Result, t *table.Table) error {
-	s, err := dataset.Select(t, input.Choice(run, input.Target.Of(run)))
+	choice := input.Choice(run, input.Target.Of(run))
+	choice.Fills, choice.Derives = true, true
+	s, err := dataset.Select(t, choice)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func wordPosterior(p model.Posterior, line, x, y []float64) *report.Result {
 	band := func(deviations float64) []float64 {
 		return list.Map(list.Count(len(line)), func(i int) float64 { return p.Mean[i] + deviations*math.Sqrt(p.Variance[i]) })
 	}
-	low, high := band(-interval95), band(interval95)
+	low, high := band(-model.Interval95), band(model.Interval95)
 	t := report.NewTable("posterior", report.Numbers("x", line), report.Numbers("mean", p.Mean), report.Numbers("variance", p.Variance), report.Numbers("low", low), report.Numbers("high", high))
 	figure := chart.Figure{
 		Name: "posterior", Scatter: true, Edits: points.Name, X: chart.Axis{Label: "x", Min: -edge, Max: edge, Clip: true}, Y: chart.Axis{Label: "y", Min: -edge, Max: edge, Clip: true},

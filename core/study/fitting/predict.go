@@ -46,10 +46,10 @@ var errNoMatrix = errors.New("a model of a precomputed kernel is not saved; give
 
 // save returns the file of a fit. It names none of the user's files.
 func save(r *study.Run, problem model.Problem, e model.Evaluation) ([]byte, error) {
-	kept := param.NamesOf(input.Raw, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Inherited())
+	kept := param.NamesOf(input.Raw, gaps, input.Learner, kernelParams, neighbours, centres, input.Ridge, input.Cost, input.MainFile.Reading.Inherited())
 	settings := list.Filter(r.SpelledOut(), func(s param.Setting) bool { return slices.Contains(kept, s.Name) })
 	return model.Saved{
-		Model: e.Model, Selection: problem.Selection, Transform: e.Transform, Classes: problem.Classes, Sharpness: e.Sharpness,
+		Model: e.Model, Selection: problem.Selection, Transform: e.Transform, Classes: problem.Classes, Calibration: e.Calibration,
 		Params: list.Map(settings, func(s param.Setting) string { return s.Name + "=" + s.Value }),
 	}.Bytes()
 }
@@ -82,7 +82,8 @@ func openModel(ctx context.Context, r *study.Run) (saved model.Saved, fitted par
 		settings, err = settingsOf(fitted, input.ShapeOf(saved.Selection, saved.X.Cols))
 	}
 	if err == nil {
-		saved.Selection.Raw, err = input.Raw.Of(fitted), saved.Settle(settings)
+		saved.Selection.Raw, saved.Selection.Fills = input.Raw.Of(fitted), gaps.Of(fitted) == input.FillGaps && saved.Transform.Fills != nil
+		err = saved.Settle(settings)
 	}
 	if err != nil && ctx.Err() == nil {
 		err = ModelFile.Blame("%s: %s", source.Title, err)
@@ -116,14 +117,21 @@ func runPredict(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if saved.IsProcess && saved.X.Rows > model.FactoredRows(r.Pool) {
+		saved.IsProcess = false
+		r.Caveat("The memory does not hold this model’s factor, so the predictions come without intervals.")
+	}
 	prediction, err := saved.PredictOn(ctx, r.Pool, x, r.Stage("Predicting"))
+	if err == nil {
+		prediction, err = saved.Apply(ctx, saved.Settings, saved.Classes, x, prediction)
+	}
 	if err != nil {
 		return nil, input.BlameRidge(err)
 	}
 	result := &report.Result{}
 	result.Say("The model predicts %s for %s.", saved.Selection.Target.Name, report.Rows.Count(len(query.Rows)))
 	result.Set("rows_predicted", float64(len(query.Rows)))
-	predictor{saved.Selection.Target, saved.Classes, saved.Sharpness}.addPredictions(result, query, prediction)
+	predictor{saved.Selection.Target, saved.Classes, saved.Transform.Cleaning}.addPredictions(result, query, prediction)
 	result.Note(slices.Concat(file.Notes, query.Notes)...)
 	return result, nil
 }

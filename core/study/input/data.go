@@ -66,6 +66,13 @@ func ofColumns(name, label, help string) param.Handle[[]string] {
 	return param.NewNames(s).With(namingColumns).Needing(oneTable)
 }
 
+// OneColumn declares a parameter that names a column of the main file.
+func OneColumn(name, label, help string) param.Handle[string] {
+	s := ofTable(name, label, help)
+	s.Applies = []param.Condition{IsComputed, IsFile}
+	return param.NewText(s).Needing(oneTable)
+}
+
 // oneTable are the parameters that settle which table is read, and so which columns and classes there are.
 var oneTable = param.Join(Data, MainFile.Reading.Part)
 

@@ -77,8 +77,8 @@ func (f Role) numbers(t *table.Table, width int, demand string) (linalg.Matrix, 
 
 // Select picks a table's rows and features. With a given kernel matrix, which it returns too, a row's one feature is its
 // number there, or that of its first copy.
-func Select(ctx context.Context, r *study.Run, t *table.Table, target string) (*dataset.Selection, kernel.Precomputed, error) {
-	choice, given := Choice(r, target), kernel.Precomputed{}
+func Select(ctx context.Context, r *study.Run, t *table.Table, choice dataset.Choice) (*dataset.Selection, kernel.Precomputed, error) {
+	var given kernel.Precomputed
 	if IsPrecomputed.Holds(r) {
 		var err error
 		if given.Gram, err = LoadGram(ctx, r); err != nil {

@@ -26,7 +26,26 @@ var (
 		Name: "noise", Label: "Noise", Group: TargetGroup, Default: "0.1", Min: 0, Max: 1e6, Slider: [2]float64{0, 1},
 		Help: "The standard deviation of the noise added to a formula's values.",
 	}).When(IsGenerated)
+	Gaps = param.NewChoice(param.Spec{
+		Name: "gaps", Label: "Gaps", Group: DataGroup, Default: FillGaps, More: true,
+		Help:    "What becomes of a row with an empty cell. A filled number is its column’s median, with a mark; in text, a gap is a value of its own.",
+		Choices: []param.Option{{Value: FillGaps, Label: "Fill them"}, {Value: DropGaps, Label: "Leave the row out"}},
+	}).When(IsFile).When(IsComputed).DefaultWhen(IsRaw, DropGaps)
+	IsRaw = param.Condition{Text: "raw is set", Test: func(v param.Values) bool { return Raw.AsGiven(v) }}
 )
+
+// The values of Gaps.
+const FillGaps, DropGaps = "fill", "drop"
+
+// ChoiceToPredict is Choice for a study that predicts a column, and so uses every row and column that it can.
+func ChoiceToPredict(v param.Reader, target string, manyLevels dataset.ManyLevels) dataset.Choice {
+	choice := Choice(v, target)
+	choice.Fills = Gaps.Of(v) == FillGaps
+	if !choice.Raw {
+		choice.Derives, choice.ManyLevels = true, manyLevels
+	}
+	return choice
+}
 
 // Supervised returns the table of a study that predicts a column, and that column's name. Generated data gets its
 // target from a formula.

@@ -141,7 +141,7 @@ func selectForGram(ctx context.Context, r *study.Run) (kernel.Precomputed, *data
 	if err != nil {
 		return kernel.Precomputed{}, nil, err
 	}
-	s, given, err := input.Select(ctx, r, t, target)
+	s, given, err := input.Select(ctx, r, t, input.Choice(r, target))
 	return given, s, err
 }
 
