@@ -63,10 +63,15 @@ func (b *browser) goOffline() {
 // may empty that at any time, and clearing the site's data removes the worker too.
 func keepChecking(workers js.Value, lost func()) {
 	const interval = 5 * time.Second
-	for ; ; time.Sleep(interval) {
+	for isFirst := true; ; isFirst = false {
+		if !isFirst {
+			time.Sleep(interval)
+		}
 		registration, err := bridge.Await(workers.Call("getRegistration"))
 		if err == nil && registration.Truthy() && registration.Get("active").Truthy() {
-			registration.Get("active").Call("postMessage", "check")
+			if isFirst || !registration.Get("waiting").Truthy() { // a new release takes over only once the old worker is idle
+				registration.Get("active").Call("postMessage", "check")
+			}
 			continue
 		}
 		lost()
