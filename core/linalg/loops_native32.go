@@ -13,13 +13,18 @@ import (
 
 type widest32 [maxVectorBytes / unsafe.Sizeof(float32(0))]float32
 
-func load32(p unsafe.Pointer, offset int) simd.Float32s {
-	return simd.LoadFloat32s((*widest32)(unsafe.Add(p, offset))[:])
+// lanes32 returns the vector at an offset. An array of the widest size costs nothing, and only the processor's own
+// width of it is touched. The race detector checks the whole array, so it gets that width alone.
+func lanes32(p unsafe.Pointer, offset int) []float32 {
+	if checksPointers {
+		return unsafe.Slice((*float32)(unsafe.Add(p, offset)), Lanes[float32]())
+	}
+	return (*widest32)(unsafe.Add(p, offset))[:]
 }
 
-func store32(v simd.Float32s, p unsafe.Pointer, offset int) {
-	v.Store((*widest32)(unsafe.Add(p, offset))[:])
-}
+func load32(p unsafe.Pointer, offset int) simd.Float32s { return simd.LoadFloat32s(lanes32(p, offset)) }
+
+func store32(v simd.Float32s, p unsafe.Pointer, offset int) { v.Store(lanes32(p, offset)) }
 
 func splat32(p unsafe.Pointer, offset int) simd.Float32s {
 	return simd.BroadcastFloat32s(*(*float32)(unsafe.Add(p, offset)))

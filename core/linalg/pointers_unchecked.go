@@ -1,0 +1,5 @@
+//go:build !race && goexperiment.simd && !wasm
+
+package linalg
+
+const checksPointers = false
