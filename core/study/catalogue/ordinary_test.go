@@ -31,7 +31,7 @@ func fitBoth(t *testing.T, train, query, settings string) *report.Result {
 	for _, link := range []string{"predict?model=m.npz&data=b.csv", fitted.Request(fitting.Fit.Params).Link()} {
 		again := ref.Must(attempt(s, link))
 		for _, c := range fitted.Table(fitting.Predictions).Columns {
-			ref.Tolerance{Rtol: 1e-9}.CheckAll(t, link+": "+c.Name, column(again, fitting.Predictions, c.Name), c.Numbers)
+			expectAlike(t, link+": "+c.Name, ref.Tolerance{Rtol: 1e-9}, column(again, fitting.Predictions, c.Name), c.Numbers)
 		}
 	}
 	return fitted
@@ -39,7 +39,16 @@ func fitBoth(t *testing.T, train, query, settings string) *report.Result {
 
 func expectPredicted(t *testing.T, r *report.Result, name string, within float64, want ...float64) {
 	t.Helper()
-	ref.Tolerance{Atol: within}.CheckAll(t, name, column(r, fitting.Predictions, name), want)
+	expectAlike(t, name, ref.Tolerance{Atol: within}, column(r, fitting.Predictions, name), want)
+}
+
+// expectAlike also takes undefined values, which must stand in the same rows.
+func expectAlike(t *testing.T, name string, tolerance ref.Tolerance, got, want []float64) {
+	t.Helper()
+	if !slices.Equal(list.Map(got, math.IsNaN), list.Map(want, math.IsNaN)) {
+		t.Errorf("%s = %v, want %v", name, got, want)
+	}
+	tolerance.CheckAll(t, name, list.Known(got), list.Known(want))
 }
 
 func TestRowsWithGapsAreFittedAndPredicted(t *testing.T) {
@@ -47,8 +56,8 @@ func TestRowsWithGapsAreFittedAndPredicted(t *testing.T) {
 		area, age, pool := 10*rng.Float64(), []string{"", "3", "9"}[i%3], []string{"NA", "big"}[i%2]
 		return fmt.Sprintf("%.2f,%s,%s,%.2f", area, age, pool, area+float64(5*(i%2))+0.1*rng.NormFloat64())
 	})
-	r := fitBoth(t, train, "area,age,pool\n4,,NA\n4,3,big\n,,\n", "")
-	expectPredicted(t, r, "mean", 0.2, 4, 9, math.NaN())
+	r := fitBoth(t, train, "area,age,pool\n4,,NA\n,,\n4,3,big\n", "")
+	expectPredicted(t, r, "mean", 0.2, 4, math.NaN(), 9)
 	if r.Value("rows_used") != 120 || !strings.Contains(r.NoteLines(), "filled: 100, in age, pool") {
 		t.Error(r.Text())
 	}
@@ -62,7 +71,7 @@ func TestManyLevelsAreUsedAndUnseenOnesScored(t *testing.T) {
 	train := drawn("zone,u,y", 480, func(i int, rng *rand.Rand) string {
 		return fmt.Sprintf("z%d,%.2f,%.3f", i%60, rng.Float64(), effect(i%60)+0.1*rng.NormFloat64())
 	})
-	r := fitBoth(t, train, "zone,u\nz2,0.5\nZ7,0.5\n", "")
+	r := fitBoth(t, train, "zone,u\nz2,0.5\nz7,0.5\n", "")
 	expectPredicted(t, r, "mean", 0.3, effect(2), effect(7))
 	if r.Value("test_mse") > 0.05 || !(r.Value("unseen_mse") > 0.8) || !strings.Contains(r.Detail(), "a value of zone") {
 		t.Errorf("the zones have a variance of 1.6, and the noise of 0.01: %s", r.Text())
