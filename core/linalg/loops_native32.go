@@ -13,18 +13,23 @@ import (
 
 type widest32 [maxVectorBytes / unsafe.Sizeof(float32(0))]float32
 
-// lanes32 returns the vector at an offset. An array of the widest size costs nothing, and only the processor's own
-// width of it is touched. The race detector checks the whole array, so it gets that width alone.
-func lanes32(p unsafe.Pointer, offset int) []float32 {
+// An array of the widest size costs nothing, and only the processor's own width of it is touched. The race detector
+// would check the whole array, so it gets that width alone.
+
+func load32(p unsafe.Pointer, offset int) simd.Float32s {
 	if checksPointers {
-		return unsafe.Slice((*float32)(unsafe.Add(p, offset)), Lanes[float32]())
+		return simd.LoadFloat32s(unsafe.Slice((*float32)(unsafe.Add(p, offset)), Lanes[float32]()))
 	}
-	return (*widest32)(unsafe.Add(p, offset))[:]
+	return simd.LoadFloat32s((*widest32)(unsafe.Add(p, offset))[:])
 }
 
-func load32(p unsafe.Pointer, offset int) simd.Float32s { return simd.LoadFloat32s(lanes32(p, offset)) }
-
-func store32(v simd.Float32s, p unsafe.Pointer, offset int) { v.Store(lanes32(p, offset)) }
+func store32(v simd.Float32s, p unsafe.Pointer, offset int) {
+	if checksPointers {
+		v.Store(unsafe.Slice((*float32)(unsafe.Add(p, offset)), Lanes[float32]()))
+	} else {
+		v.Store((*widest32)(unsafe.Add(p, offset))[:])
+	}
+}
 
 func splat32(p unsafe.Pointer, offset int) simd.Float32s {
 	return simd.BroadcastFloat32s(*(*float32)(unsafe.Add(p, offset)))

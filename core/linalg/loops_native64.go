@@ -11,18 +11,23 @@ import (
 
 type widest64 [maxVectorBytes / unsafe.Sizeof(float64(0))]float64
 
-// lanes64 returns the vector at an offset. An array of the widest size costs nothing, and only the processor's own
-// width of it is touched. The race detector checks the whole array, so it gets that width alone.
-func lanes64(p unsafe.Pointer, offset int) []float64 {
+// An array of the widest size costs nothing, and only the processor's own width of it is touched. The race detector
+// would check the whole array, so it gets that width alone.
+
+func load64(p unsafe.Pointer, offset int) simd.Float64s {
 	if checksPointers {
-		return unsafe.Slice((*float64)(unsafe.Add(p, offset)), Lanes[float64]())
+		return simd.LoadFloat64s(unsafe.Slice((*float64)(unsafe.Add(p, offset)), Lanes[float64]()))
 	}
-	return (*widest64)(unsafe.Add(p, offset))[:]
+	return simd.LoadFloat64s((*widest64)(unsafe.Add(p, offset))[:])
 }
 
-func load64(p unsafe.Pointer, offset int) simd.Float64s { return simd.LoadFloat64s(lanes64(p, offset)) }
-
-func store64(v simd.Float64s, p unsafe.Pointer, offset int) { v.Store(lanes64(p, offset)) }
+func store64(v simd.Float64s, p unsafe.Pointer, offset int) {
+	if checksPointers {
+		v.Store(unsafe.Slice((*float64)(unsafe.Add(p, offset)), Lanes[float64]()))
+	} else {
+		v.Store((*widest64)(unsafe.Add(p, offset))[:])
+	}
+}
 
 func splat64(p unsafe.Pointer, offset int) simd.Float64s {
 	return simd.BroadcastFloat64s(*(*float64)(unsafe.Add(p, offset)))
