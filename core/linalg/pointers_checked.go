@@ -1,4 +1,4 @@
-//go:build race && goexperiment.simd && !wasm
+//go:build race && goexperiment.simd
 
 package linalg
 

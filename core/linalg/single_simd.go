@@ -14,6 +14,9 @@ import (
 type singleVector [maxVectorBytes / 4]float32
 
 func vectorAt(x []float32, i int) []float32 {
+	if checksPointers {
+		return x[i:]
+	}
 	return (*singleVector)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(x)), 4*i))[:]
 }
 
