@@ -1,11 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"kernelscope/core/internal/lazy"
+	"kernelscope/core/internal/list"
 	"kernelscope/core/table"
 )
 
@@ -37,6 +40,7 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 		return nil, err
 	}
 	var identifiers []*table.Column
+	keepsCounters := choice.Derives && !isSorted(s.Target, t.Rows) // or a row's place would give its target away
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		hasMany := len(c.Levels) > MaxLevels && c.Problem == nil
@@ -50,7 +54,7 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 			used = append(used, c)
 		case isEmpty(c, t.Rows):
 			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is empty.", c.Name))
-		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows, choice.Derives):
+		case named[c] == "" && !choice.Raw && isIdentifier(c, t.Rows, keepsCounters):
 			identifiers = append(identifiers, c)
 		case hasMany && !repeats(c, t.Rows):
 			s.Notes = append(s.Notes, fmt.Sprintf("Column %s is left out: it is text with %d distinct values, which seldom repeat.", c.Name, len(c.Levels)))
@@ -74,6 +78,18 @@ func (s *Selection) pickColumns(choice Choice) (used []*table.Column, err error)
 
 func (m ManyLevels) limit() int {
 	return map[ManyLevels]int{LeftOut: MaxLevels, AsMeans: math.MaxInt32, AsIndicators: mostIndicators}[m]
+}
+
+// isSorted reports whether a column only rises, only falls, or has each of a few values in one run of rows.
+func isSorted(c *table.Column, rows int) bool {
+	if c == nil {
+		return false
+	}
+	runs := slices.Compact(list.Known(list.Map(list.Count(rows), c.At)))
+	if len(runs) <= MaxClasses && len(runs) == len(Distinct(c, list.Count(rows))) && 2*len(runs) <= rows {
+		return true
+	}
+	return slices.IsSorted(runs) || slices.IsSortedFunc(runs, func(a, b float64) int { return cmp.Compare(b, a) })
 }
 
 // repeats reports whether at least a third of a text column's cells have the value of an earlier one.

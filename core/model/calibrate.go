@@ -2,8 +2,10 @@ package model
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"kernelscope/core/dataset"
 	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 )
@@ -12,6 +14,18 @@ import (
 type Calibration struct {
 	Odds   Odds   // of classes
 	Spread Spread // of a number
+	// The mean squared error on individuals that a fit has never seen, or 0
+	NewLevelVariance float64
+}
+
+// WidenForNewLevels gives at least that variance to the rows of a query whose level has no mean.
+func (c Calibration) WidenForNewLevels(query *dataset.Selection, p Prediction) {
+	for i := 0; i < len(p.Variances) && c.NewLevelVariance > 0; i++ {
+		isNew := func(f dataset.Feature) bool { return f.Kind == dataset.LevelMean && math.IsNaN(f.At(query.Rows[i])) }
+		if slices.ContainsFunc(query.Features, isNew) {
+			p.Noises[i] = max(p.Noises[i], c.NewLevelVariance-p.Variances[i])
+		}
+	}
 }
 
 // Apply calibrates a prediction for the prepared rows x.
@@ -57,15 +71,18 @@ func (e evidence) calibrate(ctx context.Context, settings Settings, classes Clas
 	return c, err
 }
 
-// calibrateHeld calibrates each half of the held-out rows by the evidence without it, so that they still test it.
+// calibrateHeld calibrates each half of the held-out groups by the evidence without it, so that they still test it.
 func (e evidence) calibrateHeld(ctx context.Context, settings Settings, classes Classes, s Split, held Prediction) (Prediction, error) {
 	const halves = 2
 	whole := Prediction{Means: held.Means, Variances: held.Variances, Noises: slices.Clone(held.Noises), Chances: linalg.New(len(classes), held.Means.Cols)}
-	for half := range min(halves, len(s.QueryRows)) {
-		own := list.Filter(list.Count(len(s.QueryRows)), func(i int) bool { return i%halves == half })
+	for half := range halves {
+		own := list.Filter(list.Count(len(s.QueryRows)), func(i int) bool { return s.Groups[i]%halves == half })
+		if len(own) == 0 {
+			continue
+		}
 		c, err := e.calibrate(ctx, settings, classes, func(row int) bool {
 			at, isHeld := slices.BinarySearch(s.QueryRows, row)
-			return !isHeld || at%halves != half
+			return !isHeld || s.Groups[at]%halves != half
 		})
 		if err != nil {
 			return held, err

@@ -80,7 +80,14 @@ func (p Problem) Evaluate(ctx context.Context, pool work.Pool, scored Split, set
 	if p.IsNumbered { // a further row's own value is not given
 		e.Queried.Variances = nil
 	}
-	return e, p.score(ctx, &e, all)
+	if err := p.score(ctx, &e, all); err != nil {
+		return e, err
+	}
+	if p.Classes == nil && e.Unseen > 0 {
+		e.NewLevelVariance = e.Unseen
+	}
+	e.WidenForNewLevels(p.Query, e.Queried)
+	return e, nil
 }
 
 func (p Problem) split(ctx context.Context, pool work.Pool, scored Split, settings Settings) (all parts, err error) {
@@ -124,7 +131,7 @@ func (all *parts) fit(ctx context.Context, pool work.Pool, settings Settings, va
 // evidenceOf leaves each row out in turn if the fit can, which gives up to five times as many as were held out.
 func (p Problem) evidenceOf(all parts, settings Settings) (e evidence, isLeftOut bool) {
 	whole, scored := all.whole, all.scored
-	if whole.LeftOut.Variances == nil {
+	if whole.LeftOut.Variances == nil || p.Selection.SplitBy != nil { // a row that is left out alone still has its group
 		return evidence{scored.Prediction, scored.Queries, p.Truth(scored.QueryRows), scored.QueryRows}, false
 	}
 	unseen := list.Filter(list.Count(len(whole.Rows)), func(i int) bool { return whole.place[i] >= settings.Metric.Taught || i >= len(scored.Rows) })
@@ -140,9 +147,6 @@ func (p Problem) calibrate(ctx context.Context, e *Evaluation, all parts, settin
 	if isLeftOut {
 		miss := floats.Distance(seen.Means.Data, p.Classes.Encode(seen.truth).Data, 2)
 		e.LeftOut, e.LeftOutSquares = p.Classes.Score(seen.Means, seen.truth), miss*miss/float64(len(seen.Means.Data))
-	}
-	if p.Selection.SplitBy != nil { // a row that is left out alone still has its group
-		seen, _ = p.evidenceOf(parts{scored: all.scored}, settings)
 	}
 	if e.Calibration, err = seen.calibrate(ctx, settings, p.Classes, func(int) bool { return true }); err != nil {
 		return err
@@ -160,7 +164,7 @@ func (p Problem) score(ctx context.Context, e *Evaluation, all parts) error {
 	scored, truth := all.scored, p.Truth(all.scored.QueryRows)
 	flat := Constant(scored.Y, len(truth))
 	e.Test, e.Flat, e.Linear = p.Classes.Score(e.Held.Outputs(), truth), p.Classes.Score(flat, truth), math.NaN()
-	e.BeatsFlat = p.Classes.beats(e.Held.Outputs(), flat, truth)
+	e.BeatsFlat = p.Classes.beats(e.Held.Outputs(), flat, truth, scored.Groups)
 	scoreOf := func(other part) float64 {
 		if p.Classes != nil {
 			other.Prediction.Chances = e.Odds.chances(p.Classes, other.Prediction.Means)

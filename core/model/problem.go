@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -72,12 +74,18 @@ func (c Classes) Score(outputs linalg.Matrix, truth []float64) float64 {
 	return sum / n
 }
 
-// beats reports whether some outputs lose less than others by more than one standard error.
-func (c Classes) beats(outputs, others linalg.Matrix, truth []float64) bool {
-	gains := c.losses(others, truth)
-	floats.Sub(gains, c.losses(outputs, truth))
-	mean, deviation := stat.PopMeanStdDev(gains, nil)
-	return mean > stat.StdErr(deviation, float64(len(gains)))
+// beats reports whether some outputs lose less than others by more than two standard errors. The rows of one group
+// count as one observation.
+func (c Classes) beats(outputs, others linalg.Matrix, truth []float64, groups []int) bool {
+	if len(groups) == 0 {
+		return false
+	}
+	gains, own := make([]float64, slices.Max(groups)+1), c.losses(outputs, truth)
+	for i, loss := range c.losses(others, truth) {
+		gains[groups[i]] += loss - own[i]
+	}
+	mean, deviation := stat.MeanStdDev(gains, nil)
+	return mean > 2*stat.StdErr(deviation, float64(len(gains)))
 }
 
 // A Problem is the rows of a table whose target is to be predicted.

@@ -53,7 +53,7 @@ func (s Saved) Bytes() ([]byte, error) {
 		"centre": s.Transform.Centre, "scale": s.Transform.Scale, "counts": m.Counts, "intercepts": m.Intercepts,
 		"fills": s.Transform.Fills, "lows": s.Transform.Lows, "highs": s.Transform.Highs, "level_means": slices.Concat(s.Transform.LevelMeans...),
 		"odds": {s.Odds.Sharpness, s.Odds.LogWeight}, "offsets": s.Odds.Offsets,
-		"spread": {s.Spread.Factor, float64(s.Spread.Nearest), s.Spread.MeanWeight}, "errors": s.Spread.Errors,
+		"spread": {s.Spread.Factor, float64(s.Spread.Nearest), s.Spread.MeanWeight, s.NewLevelVariance}, "errors": s.Spread.Errors,
 	} {
 		arrays[name] = table.NumberList(numbers...)
 	}
@@ -94,8 +94,9 @@ func Open(ctx context.Context, file table.File) (s Saved, err error) {
 			Centre:   numbers("centre"), Scale: numbers("scale"), Directions: arrays["directions"].Numbers,
 		},
 		Calibration: Calibration{
-			Odds:   Odds{odds[0], odds[1], numbers("offsets")},
-			Spread: Spread{spread[0], int(spread[1]), spread[2], arrays["places"].Numbers, numbers("errors")},
+			Odds:             Odds{odds[0], odds[1], numbers("offsets")},
+			Spread:           Spread{spread[0], int(spread[1]), spread[2], arrays["places"].Numbers, numbers("errors")},
+			NewLevelVariance: spread[3],
 		},
 		Classes: numbers("classes"), Params: arrays["params"].Texts,
 	}

@@ -55,7 +55,7 @@ var arrayRules = []arrayRule{
 	{name: "mix", mayBeEmpty: true},
 	{name: "odds", length: 2, mayBeNaN: true},
 	{name: "offsets", mayBeEmpty: true},
-	{name: "spread", length: 3},
+	{name: "spread", length: 4},
 	{name: "places", mayBeEmpty: true},
 	{name: "errors", mayBeEmpty: true},
 }

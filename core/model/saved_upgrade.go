@@ -39,7 +39,7 @@ func upgradeFrom1(arrays map[string]table.Array) error {
 	arrays["features"] = table.Array{Numbers: features}
 	arrays["amplitude"] = table.NumberList(amplitude[0])
 	arrays["odds"] = table.NumberList(arrays["sharpness"].Numbers.Data[0], 0)
-	arrays["spread"] = table.NumberList(math.Sqrt(max(1, widening)), 0, 0)
+	arrays["spread"] = table.NumberList(math.Sqrt(max(1, widening)), 0, 0, 0)
 	arrays["params"] = table.TextList(append(arrays["params"].Texts, "gaps=drop")...)
 	for _, name := range []string{"fills", "lows", "highs", "level_means", "pieces", "mix", "offsets", "places", "errors"} {
 		arrays[name] = table.Array{}

@@ -19,6 +19,7 @@ type Split struct {
 	X, Y            linalg.Matrix
 	Queries         linalg.Matrix
 	Rows, QueryRows []int // of their tables
+	Groups          []int // of each held-out row, counted from 0: its copies, or the rows of its individual
 	Repeats               // after HoldOut
 }
 
@@ -106,15 +107,21 @@ func (p Problem) holdOutGroups(ctx context.Context, pool work.Pool, first []int)
 		}
 	}
 	var train, held []int
+	numbers, groupOf := map[int]int{}, map[int]int{}
 	for i, row := range p.Rows {
 		if isHeld[first[i]] {
-			held = append(held, row)
+			if first[i] == i {
+				numbers[i] = len(numbers)
+			}
+			held, groupOf[row] = append(held, row), numbers[first[i]]
 		} else {
 			train = append(train, row)
 		}
 	}
 	slices.Sort(held)
-	return p.prepare(ctx, pool, train, p.Selection, held)
+	s, err := p.prepare(ctx, pool, train, p.Selection, held)
+	s.Groups = list.Map(held, func(row int) int { return groupOf[row] })
+	return s, err
 }
 
 // holdOutIndividuals sets aside all rows of some individuals, if rows repeat those. Otherwise the split is empty.

@@ -32,6 +32,9 @@ func (t tuner) lessons(families []int) (lessons []lesson) {
 		if kind == Fixed || taughtRows(t.sample) == 0 || kind == Ramps && t.sample.X.Cols > mostRampedFeatures {
 			continue
 		}
+		if kind == Ramps && len(t.Metrics) > 1 && t.isLarge() { // near rows then do what ramps do, in fewer dimensions
+			continue
+		}
 		l := newLesson(t.sample, families, kind)
 		lacksRamps := kind == Ramps && lessons != nil && len(l.Start.Pieces) == len(lessons[0].Start.Pieces)
 		if l.isPossible() && !lacksRamps {
@@ -47,11 +50,14 @@ func (t tuner) learnMetrics(ctx context.Context, families []int) (metrics []Metr
 	rounds := make([]round, len(lessons))
 	t.Progress(0)
 	err = lessonTask.Each(ctx, t.pool, len(lessons), func(i int) lesson { return lessons[i] }, func(i int, r round) { rounds[i] = r })
+	for i := 0; i < len(rounds) && err == nil && t.isLarge(); i++ {
+		rounds[i].Metric, err = t.restretch(ctx, rounds[i].Metric)
+	}
 	if slices.Contains(t.Metrics, Fixed) || lessons == nil {
 		metrics = []Metric{{Kind: Fixed}}
 	}
 	for _, r := range rounds {
-		if !slices.ContainsFunc(rounds, r.isOutrunBy) {
+		if t.isLarge() || !slices.ContainsFunc(rounds, r.isOutrunBy) {
 			metrics = append(metrics, r.Metric)
 		}
 	}
@@ -107,7 +113,8 @@ func (t tuner) chooseMetric(ctx context.Context, metrics []Metric, start Setting
 		return finalists[0], math.NaN(), nil
 	}
 	judges := min(t.sample.X.Rows-taught, finalRows)
-	byNeighbours := t.sample.X.Rows > finalRows && slices.ContainsFunc(finalists, func(f finalist) bool { return f.isFine })
+	isFine := slices.ContainsFunc(finalists, func(f finalist) bool { return f.isFine })
+	byNeighbours := t.isLarge() || t.sample.X.Rows > finalRows && isFine
 	losses, handicapped := make([]float64, len(finalists)), make([]float64, len(finalists))
 	for i, f := range finalists {
 		if losses[i], err = f.loss(ctx, judges, byNeighbours); err != nil {

@@ -76,6 +76,9 @@ func TestManyLevelsAreUsedAndUnseenOnesScored(t *testing.T) {
 	if r.Value("test_mse") > 0.05 || !(r.Value("unseen_mse") > 0.8) || !strings.Contains(r.Detail(), "a value of zone") {
 		t.Errorf("the zones have a variance of 1.6, and the noise of 0.01: %s", r.Text())
 	}
+	if wide := fitBoth(t, train, "zone,u\nnew,0.5\n", ""); column(wide, fitting.Predictions, "high")[0]-column(wide, fitting.Predictions, "low")[0] < 3 {
+		t.Errorf("a new zone has a deviation of 1.3: %s", wide.Text())
+	}
 	if apart := fitBoth(t, train, "zone,u\nz2,0.5\n", "split-by=zone"); apart.Value("test_mse") < 0.8 || !strings.Contains(apart.Answer, "not clearly better than a constant") {
 		t.Error(apart.Text())
 	}
@@ -125,5 +128,23 @@ func TestAPatternFinerThanASubsampleIsFoundExhaustive(t *testing.T) {
 	})
 	if r := fitBoth(t, train, "t\n1000\n", ""); r.Value("test_mse") > 0.06 {
 		t.Errorf("the wave has a variance of 0.5, and the noise of 0.01: %s", r.Text())
+	}
+}
+
+func TestRowOrderAndHeldOutGroupsGiveNoClassAway(t *testing.T) {
+	sorted := drawn("n,u,kind", 150, func(i int, rng *rand.Rand) string { return fmt.Sprintf("%d,%.3f,k%d", i+1, rng.Float64(), i/50) })
+	if r := run(t, "fit?data="+file(t, "sorted.csv", sorted)); r.Value("test_accuracy") > 0.6 {
+		t.Errorf("the file is sorted by class, and holds nothing else: %s", r.Text())
+	}
+	sum, draws := 0.0, 12
+	for seed := range draws {
+		labels := rand.New(rand.NewPCG(uint64(seed), 9)).Perm(20)
+		visits := drawn("patient,u,kind", 200, func(i int, rng *rand.Rand) string {
+			return fmt.Sprintf("p%d,%.3f,k%d", i/10, rng.Float64(), labels[i/10]%2)
+		})
+		sum += run(t, "fit?metric=fixed&split-by=patient&data="+file(t, "visits.csv", visits)).Value("test_accuracy")
+	}
+	if mean := sum / float64(draws); mean > 0.56 {
+		t.Errorf("labels that are random for each patient are right on %g", mean)
 	}
 }

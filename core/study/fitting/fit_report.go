@@ -54,7 +54,9 @@ func (f fitReport) result() *report.Result {
 	if f.Replicates > 0 && !input.UsesSVM.Holds(f) {
 		r.Notef("Further observations at the features of an earlier row: %s. Their scatter counts as noise.", report.Rows.Count(f.Replicates))
 	}
-	if sum := f.likelihood() + f.LeftOut; f.Model != nil && f.Model.IsProcess && (math.IsNaN(sum) || math.IsInf(sum, 0)) {
+	if f.Selection.SplitBy != nil {
+		r.Aside("With ‹split-by› there is no leave-one-out error, since a row that is left out alone still has its group.")
+	} else if sum := f.likelihood() + f.LeftOut; f.Model != nil && f.Model.IsProcess && (math.IsNaN(sum) || math.IsInf(sum, 0)) {
 		r.Aside("The marginal likelihood or the leave-one-out error is undefined here: there are copies at ridge 0, a constant target, or too few rows.")
 	}
 	f.addHeldOut(r)
@@ -139,6 +141,7 @@ func (f fitReport) answer(r *report.Result) {
 	}
 	if unseen := f.score(f.Unseen); unseen.IsKnown() {
 		r.Add("Rows repeat a value of %s. On values of it that a fit has never seen, the score is %s.", f.Selection.Individuals.Name, unseen)
+		r.Notef("Tuning and calibration are for further rows of a known %s. To fit for new ones, set ‹split-by› to it.", f.Selection.Individuals.Name)
 	}
 	if linear := f.score(f.Linear); linear.IsKnown() {
 		r.Add("%s %s, and a linear fit %s.", flat, f.score(f.Flat), linear)

@@ -42,7 +42,7 @@ var (
 			{Value: string(model.Fixed), Label: "Fixed"}, {Value: string(model.Columns), Label: "Weighted columns"},
 			{Value: string(model.Ramps), Label: "Weighted ranges"}, {Value: string(model.Mixed), Label: "Mixed directions"},
 		},
-	}).Automatic("the one that does best; fixed for pictures, or if a length is given").When(mayBeRadial).When(input.IsDense).When(hasNoLengths)
+	}).Automatic("the one that does best, or ramps if they come close; fixed for pictures, or if a length is given").When(mayBeRadial).When(input.IsDense).When(hasNoLengths)
 	length = kernels.Number(kernel.Length).Automatic("tuned").With(func(s *param.Spec) {
 		s.Applies = []param.Condition{mayBeRadial, hasNoLengths}
 	})

@@ -128,6 +128,7 @@ func runPredict(ctx context.Context, r *study.Run) (*report.Result, error) {
 	if err != nil {
 		return nil, input.BlameRidge(err)
 	}
+	saved.WidenForNewLevels(query, prediction)
 	result := &report.Result{}
 	result.Say("The model predicts %s for %s.", saved.Selection.Target.Name, report.Rows.Count(len(query.Rows)))
 	result.Set("rows_predicted", float64(len(query.Rows)))
