@@ -20,7 +20,7 @@ import (
 // by the mean outer product M of its gradients, and fit again. Rows that take no part say when to stop.
 
 const (
-	leastTaughtRows, mostTaughtRows = 45, 1200
+	leastTaughtRows, mostTaughtRows = 24, 1200
 	checkedShare, mostCheckedRows   = 4, 600 // one row in so many is kept back
 	quantileRows                    = 2000
 
@@ -34,7 +34,7 @@ const (
 )
 
 // MetricNeeds says what learning takes.
-const MetricNeeds = "it takes 60 distinct training rows, and at most 2,000 features; 300 for ranges, and from 2 to 128 for directions"
+const MetricNeeds = "it takes 31 distinct training rows, and at most 2,000 features; 300 for ranges, and from 2 to 128 for directions"
 
 // A lesson is the rows that a metric is learned from, and those that judge it.
 type lesson struct {

@@ -17,7 +17,7 @@ func (t tuner) isLarge() bool {
 // each left out from its neighbours in the whole table.
 func (t tuner) restretch(ctx context.Context, m Metric) (Metric, error) {
 	const (
-		mostFeatures, mostMoves, clearGain = 8, 4, 0.99
+		mostFeatures, mostMoves, clearGain = 8, 6, 0.99
 		neighbours, ridge                  = 32, 0.005 // enough to rank the weights
 	)
 	lossOf := func(m Metric) (float64, error) {

@@ -120,7 +120,7 @@ func (t tuner) chooseMetric(ctx context.Context, metrics []Metric, start Setting
 		if losses[i], err = f.loss(ctx, judges, byNeighbours); err != nil {
 			return winner, 0, err
 		}
-		handicapped[i] = losses[i] * handicap(f.metric.Kind, judges)
+		handicapped[i] = losses[i] * t.handicap(f.metric.Kind, judges)
 	}
 	at := floats.MinIdx(handicapped)
 	if at == 0 || metrics[0].IsLearned() {
@@ -159,9 +159,13 @@ func (f finalist) refine(ctx context.Context) (settings Settings, err error) {
 
 // handicap is the factor by which a kind must do better than ramps, which are the best on most real tables. It shrinks
 // as the noise in a mean over the judging rows does.
-func handicap(kind MetricKind, judges int) float64 {
-	if kind == Ramps {
+func (t tuner) handicap(kind MetricKind, judges int) float64 {
+	const ofLargeMix = 1.15 // weights go on gaining from the whole table, and a mix has seen little of it
+	switch {
+	case kind == Ramps:
 		return 1
+	case kind == Mixed && t.isLarge():
+		return ofLargeMix
 	}
 	return 1 + 0.5/math.Sqrt(float64(judges))
 }
