@@ -34,10 +34,10 @@ type basis struct {
 }
 
 // newBasis picks centres in turn, each time the row that those before explain least.
-func newBasis(x linalg.Matrix, settings Settings) basis {
+func newBasis(x linalg.Matrix, settings Settings, centres int) basis {
 	head := x.RowRange(0, min(x.Rows, MostCentres))
 	floor := leastUnexplained * slices.Max(kernel.Diagonal(settings.Kernel, head))
-	picked, factor := linalg.PivotedCholesky(kernel.Matrix(settings.Kernel, head, head), settings.Centres, floor)
+	picked, factor := linalg.PivotedCholesky(kernel.Matrix(settings.Kernel, head, head), centres, floor)
 	return basis{settings.Kernel, head.Pick(picked), factor, settings.Intercept}
 }
 
@@ -167,12 +167,33 @@ func (f *centreFit) predict(ctx context.Context, x linalg.Matrix) (Prediction, e
 	return p, err
 }
 
-// fitCentres fits again if the model has been moved.
-func (m *Model) fitCentres(ctx context.Context, pool work.Pool, progress func(float64)) error {
+func (Centres) fit(context.Context, work.Pool, *Model, solve.Method, func(float64)) error { return nil }
+
+func (Centres) takesAllWorkers(work.Pool, Sample) bool { return true }
+
+func (c Centres) predict(ctx context.Context, m *Model, x linalg.Matrix, _ bool) (Prediction, error) {
+	if err := c.regress(ctx, work.NewLocal(1, 0), m, func(float64) {}); err != nil {
+		return Prediction{}, err
+	}
+	return m.centres.predict(ctx, x)
+}
+
+func (c Centres) predictOn(ctx context.Context, pool work.Pool, m *Model, x linalg.Matrix, progress func(float64)) (Prediction, error) {
+	if x.Rows == 0 {
+		return Prediction{Means: linalg.New(m.Y.Rows, 0)}, nil
+	}
+	if err := c.regress(ctx, pool, m, progress); err != nil {
+		return Prediction{}, err
+	}
+	return m.Predict(ctx, x)
+}
+
+// regress does so again if the model has been moved.
+func (c Centres) regress(ctx context.Context, pool work.Pool, m *Model, progress func(float64)) error {
 	if m.centres != nil {
 		return nil
 	}
-	f, err := gather(ctx, pool, newBasis(m.X, m.Settings), m.Sample, progress)
+	f, err := gather(ctx, pool, newBasis(m.X, m.Settings, c.Count), m.Sample, progress)
 	if err != nil {
 		return err
 	}

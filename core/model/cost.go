@@ -30,14 +30,14 @@ func (p Problem) tuneCost(ctx context.Context, pool work.Pool, s Split, settings
 	costs := list.Map([]float64{1, 3, 10, 0.3, 30, 100, 1000}, func(cost float64) float64 { return linalg.Significant(cost/size, 2) })
 	accuracies := make([]float64, len(costs))
 	err := decisionTask.Each(ctx, pool, len(costs), func(i int) job {
-		trial.Cost = costs[i]
+		trial.Learner = Machine{costs[i]}
 		return trial
 	}, func(i int, decisions linalg.Matrix) {
 		if decisions.Cols > 0 {
 			accuracies[i] = p.Classes.Score(decisions, truth)
 		}
 	})
-	settings.Cost = costs[slices.Index(accuracies, slices.Max(accuracies))]
+	settings.Learner = Machine{costs[slices.Index(accuracies, slices.Max(accuracies))]}
 	return settings, err
 }
 

@@ -108,7 +108,7 @@ func (t tuner) lossesOf(ctx context.Context, candidates []Settings, sample Sampl
 	losses, budget := make([]float64, len(candidates)), solve.FactorBytes(sample.X.Rows)
 	return losses, lossTask.Each(ctx, work.Sharing(t.pool, budget), len(candidates), func(i int) lossJob {
 		settings := candidates[i]
-		settings.Intercept, settings.Cost, settings.Neighbours, settings.Centres = true, 0, 0, 0
+		settings.Intercept, settings.Learner = true, Exact{}
 		return lossJob{job{Sample: sample, Settings: settings, LeaveOneOut: true, Budget: budget}, judges}
 	}, func(i int, loss float64) { losses[i] = loss })
 }

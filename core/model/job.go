@@ -59,16 +59,9 @@ func (j job) runSpread(ctx context.Context, pool work.Pool, progress func(float6
 	return f, err
 }
 
-func (j job) iterates(pool work.Pool) bool {
-	return j.isExact() && j.X.Rows > FactoredRows(pool)
-}
+func (j job) iterates(pool work.Pool) bool { return uses[Exact](j.Settings) && j.takesAllWorkers(pool) }
 
-func (j job) spreads() bool { return j.Neighbours > 0 || j.Centres > 0 }
-
-// takesAllWorkers reports a job that cannot run beside another.
-func (j job) takesAllWorkers(pool work.Pool) bool {
-	return j.iterates(pool) || j.spreads() || j.Cost > 0 && j.Y.Rows > 1
-}
+func (j job) takesAllWorkers(pool work.Pool) bool { return j.learner().takesAllWorkers(pool, j.Sample) }
 
 // runHere factors on the worker that it is called on.
 func (j job) runHere(ctx context.Context, memory *work.Memory) (fitted, error) {
@@ -82,7 +75,7 @@ var fitTask = work.Define("fit", func(ctx context.Context, memory *work.Memory, 
 
 func (s Split) job(settings Settings) (j job, place []int) {
 	j = job{Sample: Sample{X: s.X, Y: s.Y}, Settings: settings, Queries: s.Queries}
-	if settings.Cost == 0 {
+	if !uses[Machine](settings) {
 		j.Sample, place = s.sample()
 	}
 	return j, place
@@ -96,7 +89,7 @@ func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float
 	if jobs[0].takesAllWorkers(pool) {
 		for i, j := range jobs {
 			var err error
-			if j.spreads() {
+			if j.fitsWhenPredicting() {
 				fits[i], err = j.runSpread(ctx, pool, within)
 			} else {
 				fits[i], err = j.run(ctx, pool, solve.Fastest, within)
@@ -108,7 +101,7 @@ func runAll(ctx context.Context, pool work.Pool, jobs []job, progress func(float
 		}
 		return fits, nil
 	}
-	if jobs[0].Cost == 0 {
+	if uses[Exact](jobs[0].Settings) {
 		pool = work.Sharing(pool, solve.FactorBytes(jobs[0].X.Rows))
 	}
 	within(0)

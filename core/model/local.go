@@ -130,11 +130,15 @@ func (n neighbourhood) fit(k kernel.Radial, ridge float64, sizes []int) []localF
 	})
 }
 
-func (m *Model) predictLocally(ctx context.Context, x linalg.Matrix) (Prediction, error) {
+func (Local) fit(context.Context, work.Pool, *Model, solve.Method, func(float64)) error { return nil }
+
+func (Local) takesAllWorkers(work.Pool, Sample) bool { return true }
+
+func (l Local) predict(ctx context.Context, m *Model, x linalg.Matrix, _ bool) (Prediction, error) {
 	radial, _ := m.Kernel.(kernel.Radial) // only those are fitted locally
 	p := Prediction{Means: linalg.New(m.Y.Rows, x.Rows)}
-	err := m.neighbourhoods(ctx, x, m.Neighbours, false, func(query int, n neighbourhood) {
-		f := n.fit(radial, m.Ridge, []int{m.Neighbours})[0]
+	err := m.neighbourhoods(ctx, x, l.Neighbours, false, func(query int, n neighbourhood) {
+		f := n.fit(radial, m.Ridge, []int{l.Neighbours})[0]
 		for output, mean := range f.means {
 			p.Means.Set(output, query, mean)
 		}
@@ -145,27 +149,8 @@ func (m *Model) predictLocally(ctx context.Context, x linalg.Matrix) (Prediction
 	return p, err
 }
 
-type predictJob struct {
-	Model   *Model
-	Queries linalg.Matrix
-}
-
-var predictTask = work.Define("predict", func(ctx context.Context, _ *work.Memory, j predictJob) (Prediction, error) {
-	return j.Model.Predict(ctx, j.Queries)
-})
-
-// PredictOn is Predict on all the workers of a pool, where that pays.
-func (m *Model) PredictOn(ctx context.Context, pool work.Pool, x linalg.Matrix, progress func(float64)) (Prediction, error) {
+func (Local) predictOn(ctx context.Context, pool work.Pool, m *Model, x linalg.Matrix, progress func(float64)) (Prediction, error) {
 	const leastShare, sharesEach = 256, 4 // queries; for each worker
-	if m.Centres > 0 && x.Rows > 0 {
-		if err := m.fitCentres(ctx, pool, progress); err != nil {
-			return Prediction{}, err
-		}
-		return m.Predict(ctx, x)
-	}
-	if m.isExact() || m.Cost > 0 {
-		return predictTask.On(ctx, pool, 0, predictJob{m, x})
-	}
 	height := max(leastShare, 1+x.Rows/(sharesEach*pool.Workers()))
 	parts, done := make([]Prediction, (x.Rows+height-1)/height), 0.0
 	err := predictTask.Each(ctx, pool, len(parts), func(i int) predictJob {

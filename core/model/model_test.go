@@ -69,7 +69,7 @@ func TestAModelPredictsAlikeWhereverAndHoweverItWasFitted(t *testing.T) {
 
 func TestAFailedFitGivesItsRealCause(t *testing.T) {
 	twins := Sample{X: linalg.New(2, 1), Y: linalg.FromRows([]float64{1, -1})}
-	_, err := fitTask.On(t.Context(), wire, 0, job{Sample: twins, Settings: Settings{Kernel: bell, Cost: math.Inf(1)}})
+	_, err := fitTask.On(t.Context(), wire, 0, job{Sample: twins, Settings: Settings{Kernel: bell, Learner: Machine{math.Inf(1)}}})
 	if !errors.Is(err, svm.ErrNoSeparator) {
 		t.Errorf("an inseparable pair: %v", err)
 	}
@@ -89,7 +89,7 @@ func TestALocalFitOnAllRowsIsTheExactOne(t *testing.T) {
 	sample, queries := wave(120), linalg.FromRows([]float64{0.3, 0}, []float64{4, 4})
 	settings := Settings{Kernel: bell, Ridge: 0.01, Intercept: true, Stretch: []float64{2, 0.5}}
 	exact := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).Predict(t.Context(), queries))
-	settings.Neighbours = 200
+	settings.Learner = Local{200}
 	local := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).PredictOn(t.Context(), wire, queries, func(float64) {}))
 	ref.Tolerance{Rtol: 1e-9}.CheckAll(t, "means", local.Means.Data, exact.Means.Data)
 	linalg.Scale(119./120, local.Variances) // its amplitude allows for the intercept
@@ -102,7 +102,7 @@ func TestAFitOnAllRowsAsCentresIsTheExactOne(t *testing.T) {
 	for _, intercept := range []bool{true, false} {
 		settings := Settings{Kernel: kernel.Laplace{Length: 2}, Ridge: 0.01, Intercept: intercept, Stretch: []float64{2, 0.5}}
 		exact := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).Predict(t.Context(), queries))
-		settings.Centres = 200
+		settings.Learner = Centres{200}
 		got := ref.Must(fit(t, sample, settings, solve.AlwaysFactor).PredictOn(t.Context(), wire, queries, func(float64) {}))
 		ref.Tolerance{Rtol: 1e-8}.CheckAll(t, "means", got.Means.Data, exact.Means.Data)
 		ref.Tolerance{Rtol: 1e-7}.CheckAll(t, "variances", got.Variances, exact.Variances)
@@ -112,7 +112,7 @@ func TestAFitOnAllRowsAsCentresIsTheExactOne(t *testing.T) {
 func TestOneAgainstOneAgreesWithItsPairs(t *testing.T) {
 	x, classes := wave(90).X, Classes{0, 1, 2}
 	labels := list.Map(x.Column(0), func(value float64) float64 { return math.Round(min(max(value+1, 0), 2)) })
-	settings, queries := Settings{Kernel: bell, Cost: 3}, x.RowRange(0, 10)
+	settings, queries := Settings{Kernel: bell, Learner: Machine{3}}, x.RowRange(0, 10)
 	want := slices.Repeat([]float64{math.Inf(1)}, queries.Rows)
 	for _, other := range []float64{0, 2} {
 		rows := list.Filter(list.Count(x.Rows), func(i int) bool { return labels[i] == 1 || labels[i] == other })

@@ -18,8 +18,22 @@ import (
 // Several classes are separated one against one: the pairs are small, and independent. A point's weight in the machine
 // against class c is in row c of the weights, and the biases are a square, with that of (a, b) for a against b.
 
-func (s Settings) classifier() svm.Classifier {
-	return svm.Classifier{Kernel: s.Kernel, Machine: svm.Machine{Cost: s.Cost, Bias: true}}
+func (l Machine) classifier(m *Model) svm.Classifier {
+	return svm.Classifier{Kernel: m.Kernel, Machine: svm.Machine{Cost: l.Cost, Bias: true}}
+}
+
+func (Machine) takesAllWorkers(_ work.Pool, s Sample) bool { return s.Y.Rows > 1 }
+
+func (l Machine) predict(ctx context.Context, m *Model, x linalg.Matrix, _ bool) (p Prediction, err error) {
+	if m.Y.Rows == 1 { // a weighted sum of the kernel, as in regression
+		return Exact{}.predict(ctx, m, x, false)
+	}
+	p.Means, err = l.duel(ctx, m, x)
+	return p, err
+}
+
+func (Machine) predictOn(ctx context.Context, pool work.Pool, m *Model, x linalg.Matrix, progress func(float64)) (Prediction, error) {
+	return Exact{}.predictOn(ctx, pool, m, x, progress)
 }
 
 type marginJob struct {
@@ -51,11 +65,11 @@ func (m *Model) members() [][]int {
 	return members
 }
 
-func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(float64)) error {
+func (l Machine) fit(ctx context.Context, pool work.Pool, m *Model, _ solve.Method, progress func(float64)) error {
 	classes := m.Y.Rows
 	m.Weights = linalg.New(classes, m.X.Rows)
 	if classes == 1 {
-		margin, err := marginTask.On(ctx, pool, 0, marginJob{m.classifier(), m.X, m.Y.Row(0), pool.Budget()})
+		margin, err := marginTask.On(ctx, pool, 0, marginJob{l.classifier(m), m.X, m.Y.Row(0), pool.Budget()})
 		copy(m.Weights.Row(0), margin.C)
 		m.Intercepts, m.Objective = []float64{margin.Bias}, margin.Objective
 		return err
@@ -71,7 +85,7 @@ func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(floa
 	m.Intercepts = make([]float64, classes*classes)
 	err := marginTask.Each(ctx, pool, len(pairs), func(i int) marginJob {
 		rows := rowsOf(pairs[i][0], pairs[i][1])
-		return marginJob{m.classifier(), m.X.Pick(rows), list.Pick(m.Y.Row(pairs[i][0]), rows), work.Share(pool)}
+		return marginJob{l.classifier(m), m.X.Pick(rows), list.Pick(m.Y.Row(pairs[i][0]), rows), work.Share(pool)}
 	}, func(i int, margin svm.Margin) {
 		a, b := pairs[i][0], pairs[i][1]
 		for at, row := range rowsOf(a, b) {
@@ -92,7 +106,7 @@ func (m *Model) separate(ctx context.Context, pool work.Pool, progress func(floa
 
 // duel returns, for each class and query, its worst decision against another class. A class that beats all others
 // is the only one above 0.
-func (m *Model) duel(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error) {
+func (l Machine) duel(ctx context.Context, m *Model, x linalg.Matrix) (linalg.Matrix, error) {
 	classes := m.Y.Rows
 	members, scores := m.members(), linalg.New(classes, x.Rows)
 	height := max(256, (1<<22)/(classes*classes))
@@ -101,7 +115,7 @@ func (m *Model) duel(ctx context.Context, x linalg.Matrix) (linalg.Matrix, error
 		var failure error
 		for class, rows := range members { // pulls[a] row b is what the points of a add in the machine against b
 			var err error
-			pulls[class], err = operator.Predict(ctx, m.classifier().Working(), m.X.Pick(rows), m.Weights.PickCols(rows), queries)
+			pulls[class], err = operator.Predict(ctx, l.classifier(m).Working(), m.X.Pick(rows), m.Weights.PickCols(rows), queries)
 			failure = errors.Join(failure, err)
 		}
 		if failure != nil {

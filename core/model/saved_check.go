@@ -204,7 +204,7 @@ func (s Saved) checkSample() error {
 	if err := checkShape("y", s.Y, s.outputs(), points, "classes and x"); err != nil {
 		return err
 	}
-	if isMachine := s.Cost > 0 && !s.IsProcess; isMachine && len(s.Counts) == 0 { // its rows are not merged
+	if isMachine := uses[Machine](s.Settings) && !s.IsProcess; isMachine && len(s.Counts) == 0 { // its rows are not merged
 		return nil
 	}
 	if slices.ContainsFunc(s.Counts, func(count float64) bool { return count < 1 }) {
@@ -218,13 +218,13 @@ func (s Saved) checkFit() error {
 	switch {
 	case s.IsProcess && s.X.Rows > MostFactoredRows:
 		return damaged("amplitude", "is that of a process, for which x has too many rows")
-	case s.Neighbours > 0 && !isRadial:
+	case uses[Local](s.Settings) && !isRadial:
 		return damaged("params", "asks for neighbours with a kernel that is not radial")
-	case s.Neighbours > 0 || s.Centres > 0: // these fit again from the rows
+	case s.fitsWhenPredicting():
 		return cmp.Or(checkLength("weights", len(s.Weights.Data), 0, "params"), checkLength("intercepts", len(s.Intercepts), 0, "params"))
 	}
 	intercepts := s.outputs()
-	if s.Cost > 0 { // one for each pair of classes
+	if uses[Machine](s.Settings) { // one for each pair of classes
 		intercepts *= s.outputs()
 	}
 	return cmp.Or(

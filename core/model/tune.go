@@ -96,7 +96,7 @@ func (p Problem) newTuner(pool work.Pool, s Split, settings Settings, search Sea
 	t := tuner{Search: search, pool: pool, size: size}
 	t.sample, _ = s.sample()
 	switch least := leastIteratedRidge * size * float64(len(p.Rows)); {
-	case !settings.isExact() || len(p.Rows) <= FactoredRows(pool):
+	case !uses[Exact](settings) || len(p.Rows) <= FactoredRows(pool):
 	case !search.MayApproximate:
 		t.leastRidge = least
 	case len(p.Rows) > MostFactoredRows:

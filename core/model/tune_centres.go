@@ -42,9 +42,8 @@ func (t tuner) tuneForManyRows(ctx context.Context, settings Settings) (Settings
 func (t tuner) isWide(ctx context.Context, settings Settings) (bool, error) {
 	const rows = 3 * scoutedCentres
 	x := settings.stretched(t.sample.Head(2 * rows).X)
-	settings.Centres = scoutedCentres
 	sum := 0.0
-	err := newBasis(x.RowRange(0, rows), settings).features(ctx, x.RowRange(rows, 2*rows), func(_ int, _ linalg.Matrix, unexplained []float64) {
+	err := newBasis(x.RowRange(0, rows), settings, scoutedCentres).features(ctx, x.RowRange(rows, 2*rows), func(_ int, _ linalg.Matrix, unexplained []float64) {
 		sum += floats.Sum(unexplained)
 	})
 	return sum/rows < max(shareOfKernel*t.size, shareOfRidge*settings.Ridge), err
@@ -52,11 +51,11 @@ func (t tuner) isWide(ctx context.Context, settings Settings) (bool, error) {
 
 // retuneOnCentres picks the ridge that predicts the first rows best from all the others.
 func (t tuner) retuneOnCentres(ctx context.Context, settings Settings) (trial, error) {
-	settings.Centres = tunedCentres
+	settings.Learner = Centres{tunedCentres}
 	sample := t.sample
 	sample.X = settings.stretched(sample.X)
 	probed, others := sample.Head(probes), sample.Slice(probes, sample.X.Rows)
-	f, err := gather(ctx, t.pool, newBasis(others.X, settings), others, func(float64) {})
+	f, err := gather(ctx, t.pool, newBasis(others.X, settings, tunedCentres), others, func(float64) {})
 	if err != nil {
 		return trial{}, err
 	}

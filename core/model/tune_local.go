@@ -15,7 +15,7 @@ import (
 func (t tuner) retuneLocally(ctx context.Context, settings Settings) (trial, error) {
 	const rounds = 2
 	if t.sample.X.Rows < leastTunedRows {
-		settings.Neighbours = neighbourCounts[0]
+		settings.Learner = Local{neighbourCounts[0]}
 		return trial{Settings: settings}, nil
 	}
 	for round := 0; round < rounds && (t.Length || t.Ridge); round++ {
@@ -46,10 +46,10 @@ func (t tuner) countNeighbours(ctx context.Context, settings Settings) (trial, e
 		losses, err := probe(ctx, t.pool, t.sample, []Settings{settings}, neighbourCounts[at:at+2], probes)
 		fewer, more := losses.Data[0], losses.Data[1]
 		if err != nil || !(more < worthMore*fewer) {
-			winner.Neighbours, winner.loss = neighbourCounts[at], fewer
+			winner.Learner, winner.loss = Local{neighbourCounts[at]}, fewer
 			return winner, err
 		}
-		winner.Neighbours, winner.loss = neighbourCounts[at+1], more
+		winner.Learner, winner.loss = Local{neighbourCounts[at+1]}, more
 	}
 	return winner, nil
 }

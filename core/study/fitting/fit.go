@@ -83,11 +83,11 @@ func runFit(ctx context.Context, r *study.Run) (*report.Result, error) {
 	}
 	r.Caveats(scored.Transform.Notes...)
 	r.Caveats(evaluation.Notes...)
-	if settings.Neighbours > 0 {
-		r.Caveat("With this many rows the fit is local: each prediction is an exact regression on the %d nearest rows. It has no leave-one-out error or marginal likelihood.", settings.Neighbours)
-	}
-	if settings.Centres > 0 {
-		r.Caveat("All rows are regressed on the kernel’s values at no more than %d of them, the centres. This fit has no leave-one-out error or marginal likelihood.", settings.Centres)
+	switch learner := settings.Learner.(type) {
+	case model.Local:
+		r.Caveat("With this many rows the fit is local: each prediction is an exact regression on the %d nearest rows. It has no leave-one-out error or marginal likelihood.", learner.Neighbours)
+	case model.Centres:
+		r.Caveat("All rows are regressed on the kernel’s values at no more than %d of them, the centres. This fit has no leave-one-out error or marginal likelihood.", learner.Count)
 	}
 	if evaluation.Iterated {
 		r.Caveat("Past %s the fit is iterative: it predicts, but leaves out the leave-one-out error, the marginal likelihood and the intervals.", report.Rows.Count(model.FactoredRows(r.Pool)))

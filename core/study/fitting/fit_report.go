@@ -209,7 +209,7 @@ func (f fitReport) sayChoice(r *report.Result) {
 		choice += ", of length " + report.Exact(length.Of(f)).String()
 	}
 	if input.UsesSVM.Holds(f) {
-		r.Add("%s, at cost %s.", choice, report.Exact(f.settings.Cost))
+		r.Add("%s, at cost %s.", choice, report.Exact(input.Cost.Of(f)))
 	} else {
 		r.Add("%s, at ridge %s.", choice, report.Exact(f.settings.Ridge))
 	}

@@ -78,10 +78,12 @@ func expectedFlops(problem model.Problem, scored model.Split, settings model.Set
 	if search.Length || search.Ridge {
 		tuning = min(tunedEntries, 100*n*n) * entry
 	}
-	switch m := float64(settings.Centres); {
+	onCentres, _ := settings.Learner.(model.Centres)
+	_, isLocal := settings.Learner.(model.Local)
+	switch m := float64(onCentres.Count); {
 	case m > 0:
 		return tuning + n*m*(2*m+entry)
-	case settings.Neighbours > 0 || search.MayApproximate && n > model.MostFactoredRows:
+	case isLocal || search.MayApproximate && n > model.MostFactoredRows:
 		return tuning + n*float64(scored.Queries.Rows)*(50+2*entry)
 	}
 	return tuning + min(2*n*n*n, 4000*n*n) + n*n*entry
@@ -147,12 +149,21 @@ func tune(ctx context.Context, r *study.Run, problem fitProblem, scored model.Sp
 	return tuned, nil
 }
 
+func learnerOf(v param.Reader) model.Learner {
+	switch {
+	case input.UsesSVM.Holds(v):
+		return model.Machine{Cost: input.Cost.Of(v)}
+	case centres.Of(v) > 0:
+		return model.Centres{Count: centres.Of(v)}
+	case neighbours.Of(v) > 0:
+		return model.Local{Neighbours: neighbours.Of(v)}
+	}
+	return model.Exact{}
+}
+
 // settingsOf reads settings whose parameters all have values.
 func settingsOf(v param.Reader, shape kernel.Shape) (s model.Settings, err error) {
-	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Neighbours: neighbours.Of(v), Centres: centres.Of(v)}
-	if input.UsesSVM.Holds(v) {
-		s.Cost = input.Cost.Of(v)
-	}
+	s = model.Settings{Ridge: input.Ridge.Of(v), Intercept: !input.Raw.Of(v), Learner: learnerOf(v)}
 	if lengths.HasValue(v) {
 		length.Resolve(v, 1)
 	}
@@ -179,11 +190,12 @@ func resolve(v param.Reader, s model.Settings) {
 	}
 	metric.Resolve(v, string(s.Metric.Kind))
 	input.Ridge.Resolve(v, s.Ridge)
-	input.Cost.Resolve(v, s.Cost)
-	if s.Neighbours > 0 {
-		neighbours.Resolve(v, s.Neighbours)
-	}
-	if s.Centres > 0 {
-		centres.Resolve(v, s.Centres)
+	switch learner := s.Learner.(type) {
+	case model.Machine:
+		input.Cost.Resolve(v, learner.Cost)
+	case model.Local:
+		neighbours.Resolve(v, learner.Neighbours)
+	case model.Centres:
+		centres.Resolve(v, learner.Count)
 	}
 }
