@@ -1,5 +1,19 @@
 package model
 
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"kernelscope/core/kernel"
+	"kernelscope/core/linalg"
+	"kernelscope/core/operator"
+	"kernelscope/core/solve"
+	"kernelscope/core/work"
+)
+
 func (Exact) fit(ctx context.Context, pool work.Pool, m *Model, method solve.Method, progress func(float64)) error {
 	k := operator.New(pool, m.Kernel, m.X)
 	defer k.Close()

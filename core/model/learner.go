@@ -1,5 +1,15 @@
 package model
 
+import (
+	"cmp"
+	"context"
+	"encoding/gob"
+
+	"kernelscope/core/linalg"
+	"kernelscope/core/solve"
+	"kernelscope/core/work"
+)
+
 // A Learner is one way from a sample and a kernel to predictions. Each is plain data, and passes the same checks.
 type Learner interface {
 	// fit fills in the model's weights, if it has any.

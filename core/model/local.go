@@ -12,6 +12,7 @@ import (
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
+	"kernelscope/core/solve"
 	"kernelscope/core/work"
 )
 

@@ -4,15 +4,12 @@ package model
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"kernelscope/core/internal/list"
 	"kernelscope/core/kernel"
 	"kernelscope/core/linalg"
-	"kernelscope/core/operator"
 	"kernelscope/core/solve"
 	"kernelscope/core/work"
 )
@@ -23,7 +20,7 @@ type Settings struct {
 	Design    kernel.Design // what is made of it. In a Model that is done.
 	Ridge     float64
 	Intercept bool    // also scales the process's variance to the targets
-	Learner Learner // nil stands for Exact
+	Learner   Learner // nil stands for Exact
 
 	Metric  Metric
 	Stretch linalg.Vector // in place of a metric, a factor for each coordinate; may be nil

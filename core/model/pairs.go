@@ -11,6 +11,7 @@ import (
 	"kernelscope/core/internal/list"
 	"kernelscope/core/linalg"
 	"kernelscope/core/operator"
+	"kernelscope/core/solve"
 	"kernelscope/core/svm"
 	"kernelscope/core/work"
 )

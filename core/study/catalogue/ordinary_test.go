@@ -148,3 +148,12 @@ func TestRowOrderAndHeldOutGroupsGiveNoClassAway(t *testing.T) {
 		t.Errorf("labels that are random for each patient are right on %g", mean)
 	}
 }
+
+func TestADateIsPredictedAsOne(t *testing.T) {
+	train := drawn("u,due", 90, func(i int, _ *rand.Rand) string {
+		return fmt.Sprintf("%d.5,%s", i*7%90, time.Date(2020, 1, 1+i*7%90, 12, 0, 0, 0, time.UTC).Format(time.DateTime))
+	})
+	if got := fitBoth(t, train, "u\n40.5\n", "").Table(fitting.Predictions).Column("date").Texts[0]; !strings.HasPrefix(got, "2020-02-10") {
+		t.Errorf("40 days after New Year's Day is not %s", got)
+	}
+}

@@ -136,6 +136,9 @@ func (f fitReport) answer(r *report.Result) {
 		r.Say("The fit predicts %s on held-out rows with a mean squared error of %s%s.", name, f.score(f.Test), f.unlessItBeats("a constant"))
 	}
 	r.Add("%s used, %s of them held out for this score.", report.Rows.Count(len(f.Rows)), report.Whole(len(f.held)))
+	if f.Classes == nil && f.Selection.Target.IsDate {
+		r.Add("Errors are in days, squared. The columns date, earliest and latest give each prediction and its interval as dates.")
+	}
 	if by := f.Selection.SplitBy; by != nil {
 		r.Add("They share no value of %s with the rest.", by.Name)
 	}

@@ -54,7 +54,21 @@ func (p predictor) tabulate(name string, prediction model.Prediction, predicted,
 	} else {
 		t.Columns = append(t.Columns, report.Numbers("low", low), report.Numbers("high", high))
 	}
+	if p.classes == nil && p.target.IsDate {
+		t.Columns = append(t.Columns, p.asDates("date", mean), p.asDates("earliest", low), p.asDates("latest", high))
+	}
 	return t
+}
+
+// asDates writes counts of days since 1970, to the minute.
+func (p predictor) asDates(name string, days []float64) report.Column {
+	const minutes = 24 * 60
+	return report.Texts(name, list.Map(days, func(day float64) string {
+		if math.IsNaN(day) {
+			return ""
+		}
+		return p.target.Format(math.Round(day*minutes) / minutes)
+	}))
 }
 
 // addPredictions gives a row for each of a file's, beside its own columns unless those are very many.
