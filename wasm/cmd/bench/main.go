@@ -52,7 +52,7 @@ func run(chosen []string) (wrong int) {
 	for _, group := range []struct {
 		name string
 		run  func()
-	}{{"figure1", b.figure1}, {"jumps", b.jumps}, {"sweep", b.sweep}, {"untuned", b.untuned}, {"studies", b.studies}, {"architectures", b.architectures}, {"networks", b.networks}, {"fit", b.fit}, {"tables", b.tables}, {"images", b.images}, {"data", b.data}, {"feel", b.feel}, {"scale", b.scale}} {
+	}{{"figure1", b.figure1}, {"jumps", b.jumps}, {"sweep", b.sweep}, {"untuned", b.untuned}, {"studies", b.studies}, {"architectures", b.architectures}, {"networks", b.networks}, {"fit", b.fit}, {"tables", b.tables}, {"ordinary", b.ordinary}, {"images", b.images}, {"data", b.data}, {"feel", b.feel}, {"scale", b.scale}} {
 		if slices.Contains(chosen, group.name) || len(chosen) == 0 && group.name != "scale" {
 			group.run()
 		}

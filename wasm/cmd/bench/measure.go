@@ -101,11 +101,16 @@ func pageResult(tab chrome.Tab, link string) result {
 		Columns: { Sum: r.tables.columns?.sum }, Variance: { Share: r.tables.variance?.share }, held_out: { Row: r.tables.held_out?.row } } }))(await kernelscope.run(%q))`, link)))
 }
 
-// inCommand returns the seconds that the whole process takes, and its result.
-func inCommand(link string) (seconds float64, r result) {
+// commandOutput returns the seconds that the whole process takes, and its JSON.
+func commandOutput(link string) (seconds float64, output []byte) {
 	start := time.Now()
-	output := must(exec.Command("bin/kernelscope", "open", link, "--json").Output())
-	seconds = time.Since(start).Seconds()
+	output = must(exec.Command("bin/kernelscope", "open", link, "--json").Output())
+	return time.Since(start).Seconds(), output
+}
+
+// inCommand is commandOutput with the result read.
+func inCommand(link string) (seconds float64, r result) {
+	seconds, output := commandOutput(link)
 	check(json.Unmarshal(output, &r))
 	return seconds, r
 }
