@@ -71,7 +71,7 @@ func (l lesson) isPossible() bool {
 }
 
 // lessonTask returns the best round.
-var lessonTask = work.Define("lesson", func(ctx context.Context, memory *work.Memory, l lesson) (round, error) {
+var lessonTask = work.Define("metric", func(ctx context.Context, memory *work.Memory, l lesson) (round, error) {
 	memory.Release()
 	if l.Start.Kind != Mixed {
 		winner, err := l.improve(ctx, l.Start, weightRidge, l.reweighed)

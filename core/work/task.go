@@ -23,6 +23,9 @@ type reply[Out any] struct {
 
 // Define registers a task. Call it to initialise a package-level variable.
 func Define[In, Out any](name string, run func(context.Context, *Memory, In) (Out, error)) Task[In, Out] {
+	if acceptors[name] != nil { // a worker would take one for the other
+		panic("work: two tasks are named " + name)
+	}
 	acceptors[name] = func(request *gob.Decoder) (served, error) {
 		var in In
 		return func(ctx context.Context, memory *Memory, line *Line) (Message, error) {

@@ -2,6 +2,15 @@
 
 package main
 
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
 // ordinaryTables are in R's packages modeldata and mlbench.
 var ordinaryTables = []struct{ name, target string }{
 	{"ames", "Sale_Price"}, {"credit_data", "Status"}, {"mlc_churn", "churn"}, {"Sacramento", "price"}, {"meats", "fat"}, {"hpc_data", "class"},
