@@ -153,10 +153,11 @@ func (m Metric) Directions(x linalg.Matrix) (directions []Direction) {
 	return directions
 }
 
-// loadings has its largest one positive.
+// loadings has its largest one positive. Of equal ones, as two levels have, the first counts, however they round.
 func (m Metric) loadings(direction, features int) []float64 {
 	weights, own := make([]float64, features), m.Mix.Row(direction)
-	largest := own[floats.MaxIdx(list.Map(own, math.Abs))]
+	nearlyLargest := (1 - 1e-4) * floats.Norm(own, math.Inf(1))
+	largest := own[slices.IndexFunc(own, func(weight float64) bool { return math.Abs(weight) >= nearlyLargest })]
 	for j, p := range m.Pieces {
 		weights[p.Feature] = own[j] / math.Copysign(linalg.Norm(own), largest)
 	}
