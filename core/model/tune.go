@@ -97,11 +97,11 @@ func (p Problem) newTuner(pool work.Pool, s Split, settings Settings, search Sea
 	t.sample, _ = s.sample()
 	switch least := leastIteratedRidge * size * float64(len(p.Rows)); {
 	case !uses[Exact](settings) || len(p.Rows) <= FactoredRows(pool):
-	case !search.MayApproximate:
-		t.leastRidge = least
-	case len(p.Rows) > MostFactoredRows:
+	case len(p.Rows) > MostFactoredRows && search.MayApproximate:
 		t.manyRows = true
-	default:
+	case len(p.Rows) > MostFactoredRows:
+		t.leastRidge = least
+	case search.MayApproximate:
 		t.cramped = least
 	}
 	if kernel.IsPrecomputed(settings.Kernel) { // whose rounding may have left negative eigenvalues

@@ -142,6 +142,9 @@ func (f finalist) loss(ctx context.Context, judges int, byNeighbours bool) (floa
 // refine moves settings that suit a subsample to what suits all rows, and gives them their metric.
 func (f finalist) refine(ctx context.Context) (settings Settings, err error) {
 	f.Progress(0.75)
+	if radial, is := f.settings.Kernel.(kernel.Radial); is && radial.Smoothness() < 1 { // iterations reach any ridge
+		f.cramped = 0
+	}
 	switch rows := f.sample.X.Rows; {
 	case f.manyRows || f.settings.Ridge < f.cramped:
 		settings, err = f.tuneForManyRows(ctx, f.settings)

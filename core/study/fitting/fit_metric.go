@@ -26,7 +26,6 @@ func (f fitReport) sayMetric(r *report.Result) {
 	}
 	r.Add("Its metric, %s, has learned %s.", string(m.Kind), learnedAs[m.Kind])
 	if ratio := report.Measured(f.settings.OverFixed, report.Share); ratio.IsKnown() {
-		r.Set("learned_over_fixed", f.settings.OverFixed)
 		r.Add("In tuning, its squared error was %s of the best fixed kernel’s.", ratio)
 	}
 }
