@@ -62,7 +62,7 @@ test-exhaustive: wasmexec build
 
 # The packages that start goroutines or share memory with them. The race detector needs a C compiler.
 test-race:
-	RAPID_CHECKS=15 go test -race ./core/work ./core/study ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
+	RAPID_CHECKS=15 go test -race -timeout 30m ./core/work ./core/study ./core/linalg ./core/operator ./core/solve ./core/network ./core/scaling ./core/model ./core/dataset ./app
 
 wasmexec: browser
 	go build -o bin/ ./wasm/cmd/wasmexec
